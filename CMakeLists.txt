@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.25)
+project(tercet VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TERCET_TESTS "Build the test suite" ON)
+option(TERCET_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Boost 1.74 REQUIRED COMPONENTS iostreams program_options)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${TERCET_WERROR}>:-Werror>)
+# Highway targets worth their compile time: AVX-512 with byte permutes, AVX-512, AVX2, NEON, portable.
+add_compile_definitions(HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SSE4|HWY_SSSE3)")
+
+# Sets `result` to the C++ sources below the current folder. Highway includes a *_kernel.cpp once
+# for each vector target, so those stay out of unity builds.
+function(tercet_sources result)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernel.cpp)
+  set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Makes the current folder the static library tercet::NAME, which links the other arguments.
+function(tercet_library name)
+  tercet_sources(sources)
+  add_library(tercet_${name} STATIC ${sources})
+  add_library(tercet::${name} ALIAS tercet_${name})
+  target_link_libraries(tercet_${name} PUBLIC ${ARGN})
+endfunction()
+
+foreach(folder src/core src/parallel src/search src/qr src/lp mpi src/api src/cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(TERCET_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

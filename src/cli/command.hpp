@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/options.hpp"
+#include "cli/report.hpp"
+#include "core/deadline.hpp"
+#include "parallel/communicator.hpp"
+
+namespace tercet::cli {
+
+/// What a command runs with, and what it leaves for the report and the summary.
+struct Run {
+  Communicator& ranks;
+  int threads;                 // on this rank; OpenMP's default is set to it
+  std::uint64_t memory_bytes;  // this rank's share of its node
+  Deadline deadline;
+  Report report = {};
+  std::string summary = {};  // opens the closing line on standard error, such as "1200 hits"
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  /// Binds the command's own flags; those that all commands take are added after them.
+  virtual void declare(Options& options) = 0;
+  /// Checks the parsed flags against each other. Must not communicate.
+  virtual void validate(const Options& /*options*/) {}
+  /// The files that the command reads or writes, which --report and --trace must not replace.
+  virtual std::vector<std::string> files() const { return {}; }
+  /// Collective. Fails by throwing an AgreedError; one with the code `stopped` still gets a report.
+  virtual void run(Run& run) = 0;
+};
+
+struct CommandEntry {
+  std::string_view name;  // one word, or two as in "generate reads"
+  std::string_view summary;
+  std::string_view usage;     // what follows the name
+  std::string_view examples;  // whole lines, indented by two spaces
+  std::unique_ptr<Command> (*make)();
+};
+
+template <class Concrete>
+std::unique_ptr<Command> make_command() {
+  return std::make_unique<Concrete>();
+}
+
+}  // namespace tercet::cli

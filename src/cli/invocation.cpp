@@ -1,0 +1,204 @@
+#include "cli/invocation.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+
+#include "cli/commands.hpp"
+#include "cli/help.hpp"
+#include "core/machine.hpp"
+#include "core/output.hpp"
+#include "core/progress.hpp"
+#include "core/stage_timer.hpp"
+#include "core/text.hpp"
+#include "parallel/agreement.hpp"
+#include "parallel/resources.hpp"
+
+namespace tercet::cli {
+namespace {
+
+using Arguments = std::span<const std::string>;
+
+struct SharedFlags {
+  void declare(Options& options) {
+    options.group("Options of every command");
+    options.integer("threads,p", "N", threads, 1, 4096,
+                    "threads a rank (default: the rank's share of its cores)");
+    options.integer("gpus", "N", gpus, 0, 1024, "GPUs a node; this build runs on the CPU alone");
+    options.real("time-limit", "S", time_limit, 0, std::numeric_limits<double>::infinity(),
+                 "stop after this many seconds, with exit code 3");
+    options.text("report", "FILE", report, "write times, sizes and memory as JSON");
+    options.text("trace", "FILE", trace, "write a timeline that Perfetto opens");
+    options.flag("quiet", quiet, "no progress and no summary");
+    options.flag("no-mpi", no_mpi, "under a launcher, run independent copies");
+    options.flag("help,h", help, "show this help");
+  }
+
+  int threads = 0;
+  int gpus = 0;
+  double time_limit = std::numeric_limits<double>::infinity();
+  std::string report;
+  std::string trace;
+  bool quiet = false;
+  bool no_mpi = false;
+  bool help = false;
+};
+
+void print_once(std::string_view text, Communicator& ranks) {
+  agreed_on_root(ranks, [&] {
+    OutputFile out("-");
+    out.write(text);
+    out.commit();
+  });
+}
+
+void check_same_arguments(Arguments arguments, Communicator& ranks) {
+  const std::string mine = fmt::to_string(fmt::join(arguments, std::string_view("\0", 1)));
+  std::string first = mine;
+  ranks.broadcast_resizing(first);
+  agreed(ranks, [&] {
+    if (mine != first) throw InputError("the ranks were given different arguments");
+  });
+}
+
+std::size_t words_in(std::string_view name) { return 1 + std::ranges::count(name, ' '); }
+
+CommandEntry entry_named_by(Arguments arguments) {
+  if (arguments.empty()) throw InputError("no command given\n\n{}", program_help());
+  std::vector<std::string_view> completions;
+  for (const CommandEntry& entry : all_commands()) {
+    const Arguments words = arguments.first(std::min(arguments.size(), words_in(entry.name)));
+    if (fmt::to_string(fmt::join(words, " ")) == entry.name) return entry;
+    if (entry.name.starts_with(arguments[0] + ' ')) completions.push_back(entry.name);
+  }
+  if (!completions.empty()) throw InputError("choose one of: {}", fmt::join(completions, ", "));
+  throw InputError("unknown command {}; see tercet --help", excerpt(arguments[0]));
+}
+
+bool asks_for_program_help(Arguments arguments) {
+  if (arguments.empty()) return false;
+  const bool after_generate = arguments[0] == "generate" && arguments.size() > 1;
+  const std::string& word = arguments[after_generate ? 1 : 0];
+  return word == "--help" || word == "-h" || word == "help";
+}
+
+/// The files of --report and --trace: opened before the work, written after it.
+class Records {
+ public:
+  Records(const SharedFlags& flags, std::vector<std::string> taken, Communicator& ranks)
+      : flags_(flags), ranks_(ranks) {
+    agreed_on_root(ranks, [&] {
+      open(report_, flags.report, taken);
+      open(trace_, flags.trace, taken);
+    });
+  }
+
+  void write(const Report& report, std::string_view command, double seconds) {
+    if (!flags_.report.empty()) {
+      commit(report_, report_text(report, std::string(command), seconds, ranks_));
+    }
+    if (!flags_.trace.empty()) commit(trace_, trace_text(ranks_));
+  }
+
+ private:
+  static void open(std::optional<OutputFile>& file, const std::string& path,
+                   std::vector<std::string>& taken) {
+    namespace fs = std::filesystem;
+    if (path.empty()) return;
+    file.emplace(path, taken);
+    std::error_code ignored;
+    const auto place = [&](const std::string& name) {
+      return fs::weakly_canonical(fs::absolute(name, ignored), ignored);
+    };
+    for (const std::string& other : taken) {
+      if (!file->draft_path().empty() && place(other) == place(path)) {
+        throw InputError("{}: named as two different files of this run", path);
+      }
+    }
+    taken.push_back(path);
+  }
+
+  void commit(std::optional<OutputFile>& file, std::string_view text) {
+    agreed_on_root(ranks_, [&] {
+      file->write(text);
+      file->commit();
+    });
+  }
+
+  const SharedFlags& flags_;
+  Communicator& ranks_;
+  std::optional<OutputFile> report_;
+  std::optional<OutputFile> trace_;
+};
+
+Run prepare_run(const SharedFlags& flags, Communicator& ranks) {
+  const Resources share = share_of_node(ranks);
+  Run run{ranks, flags.threads > 0 ? flags.threads : share.threads, share.memory_bytes,
+          Deadline(flags.time_limit)};
+  omp_set_num_threads(run.threads);
+  run.report.settings = {{"ranks", ranks.size()}, {"threads", run.threads}, {"gpus", flags.gpus}};
+  if (ranks.is_root() && !flags.quiet) {
+    Progress::set_style(isatty(STDERR_FILENO) != 0 ? Progress::Style::bar : Progress::Style::lines);
+  }
+  start_stage_clock(!flags.trace.empty());
+  return run;
+}
+
+void print_summary(const Run& run, double seconds) {
+  const auto memory = run.ranks.allreduce_value(peak_memory_bytes(), Reduction::max);
+  if (!run.ranks.is_root() || run.summary.empty()) return;
+  fmt::print(stderr, "{}; {:.2f} s on {} x {} threads, peak memory {} a rank\n", run.summary,
+             seconds, run.ranks.size(), run.threads, format_bytes(memory));
+}
+
+void execute(const CommandEntry& entry, Command& command, const SharedFlags& flags,
+             Communicator& ranks, const Stopwatch& watch) {
+  Run run = prepare_run(flags, ranks);
+  Records records(flags, command.files(), ranks);
+  std::exception_ptr stop;
+  try {
+    command.run(run);
+  } catch (const Error& error) {
+    const bool all_know = ranks.size() == 1 || dynamic_cast<const AgreedError*>(&error) != nullptr;
+    if (!all_know || error.code() != ExitCode::stopped) throw;
+    stop = std::current_exception();
+  }
+  const double seconds = ranks.allreduce_value(watch.seconds(), Reduction::max);
+  records.write(run.report, entry.name, seconds);
+  if (!flags.quiet) print_summary(run, seconds);
+  if (stop) std::rethrow_exception(stop);
+}
+
+}  // namespace
+
+void invoke(Arguments arguments, Communicator& ranks) {
+  const Stopwatch watch;
+  check_same_arguments(arguments, ranks);
+  if (asks_for_program_help(arguments)) return print_once(program_help(), ranks);
+  if (!arguments.empty() && (arguments[0] == "--version" || arguments[0] == "version")) {
+    return print_once("tercet version " TERCET_VERSION "\n", ranks);
+  }
+
+  CommandEntry entry{};
+  std::unique_ptr<Command> command;
+  Options options;
+  SharedFlags flags;
+  agreed(ranks, [&] {
+    entry = entry_named_by(arguments);
+    command = entry.make();
+    command->declare(options);
+    flags.declare(options);
+    options.parse(arguments.subspan(words_in(entry.name)));
+    if (flags.help) return;
+    if (flags.gpus > 0) throw InputError("--gpus {}: this build has no GPU back end", flags.gpus);
+    command->validate(options);
+  });
+  if (flags.help) return print_once(command_help(entry, options), ranks);
+  execute(entry, *command, flags, ranks, watch);
+}
+
+}  // namespace tercet::cli

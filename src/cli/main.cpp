@@ -1,0 +1,65 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "cli/invocation.hpp"
+#include "core/deadline.hpp"
+#include "core/output.hpp"
+#include "mpi/launch.hpp"
+#include "parallel/agreement.hpp"
+
+namespace tercet::cli {
+namespace {
+
+void handle_signals() {
+  // A closed pipe or an oversized file then fails the write, which we report.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGUSR1, [](int) { Deadline::request_stop(); });
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    const auto earlier = std::signal(signal, [](int) {
+      remove_drafts();
+      _exit(static_cast<int>(ExitCode::stopped));
+    });
+    if (earlier == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
+  }
+}
+
+void print_failure(const char* message) { std::fprintf(stderr, "tercet: %s\n", message); }
+
+/// The other ranks do not know of this failure and would wait for ever.
+ExitCode fail_alone(Launch& launch, const char* message, ExitCode code) {
+  print_failure(message);
+  if (launch.ranks().size() > 1) launch.abort(code);
+  return code;
+}
+
+ExitCode run_program(const std::vector<std::string>& arguments) {
+  Launch launch(std::ranges::find(arguments, "--no-mpi") == arguments.end());
+  handle_signals();
+  try {
+    agreed(launch.ranks(), [&] { launch.check_all_joined(); });
+    invoke(arguments, launch.ranks());
+    return ExitCode::done;
+  } catch (const AgreedError& error) {
+    if (launch.ranks().is_root()) print_failure(error.what());
+    return error.code();
+  } catch (const Error& error) {
+    return fail_alone(launch, error.what(), error.code());
+  } catch (const std::bad_alloc&) {
+    return fail_alone(launch, "out of memory", ExitCode::failed);
+  } catch (const std::exception& error) {
+    return fail_alone(launch, error.what(), ExitCode::failed);
+  }
+}
+
+}  // namespace
+}  // namespace tercet::cli
+
+int main(int count, char** words) {
+  return static_cast<int>(tercet::cli::run_program({words + 1, words + count}));
+}

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+
+namespace tercet::cli {
+
+/// A command's flags, bound to the variables that receive them. Names are "long" or "long,s".
+/// `help` states the default; a variable keeps its value where its flag is absent.
+class Options {
+ public:
+  Options();
+  ~Options();
+
+  /// Later flags are listed under `title` in the help.
+  void group(const std::string& title);
+
+  void flag(const char* name, bool& target, const char* help);
+  void text(const char* name, const char* value_name, std::string& target, const char* help);
+  /// May be repeated, and may be followed by several values.
+  void texts(const char* name, const char* value_name, std::vector<std::string>& target,
+             const char* help);
+  void real(const char* name, const char* value_name, double& target, double least, double most,
+            const char* help);
+  /// A count that may end in K, M, G or T.
+  void size(const char* name, const char* value_name, std::uint64_t& target, const char* help);
+
+  template <class Integer>
+  void integer(const char* name, const char* value_name, Integer& target, std::int64_t least,
+               std::int64_t most, const char* help) {
+    value(name, value_name, help, [=, &target](const std::string& word) {
+      target = static_cast<Integer>(integer_between(word, least, most));
+    });
+  }
+
+  /// Hands the flag's value to `take`, which throws an InputError that says what it expects.
+  void value(const char* name, const char* value_name, const char* help,
+             std::function<void(const std::string&)> take);
+
+  /// The next argument that belongs to no flag.
+  void positional(std::string& target);
+
+  void parse(std::span<const std::string> arguments);
+  /// After parse(): throws unless this flag, by its long name, was given.
+  void require(const char* name) const;
+  bool given(const char* name) const;
+  std::string help() const;
+
+ private:
+  static std::int64_t integer_between(const std::string& word, std::int64_t least,
+                                      std::int64_t most);
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace tercet::cli

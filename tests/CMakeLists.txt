@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+
+# Open MPI settings that keep ranks on this machine and let six share two cores.
+set(test_environment
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
+    OMPI_MCA_odls_base_sigkill_timeout=0 OMP_WAIT_POLICY=passive
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0)
+
+# Makes the current folder the program NAME_tests, which links the other arguments. It runs alone,
+# and its suites named *OnRanks run again on six ranks.
+function(tercet_tests name)
+  tercet_sources(sources)
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE tercet::test_support ${ARGN})
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+  add_test(NAME ${name}_on_ranks
+           COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 6 $<TARGET_FILE:${name}_tests>
+                   --gtest_brief=1 --gtest_filter=*OnRanks*)
+  set_tests_properties(${name} ${name}_on_ranks PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 600)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder ${folders})
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,2 @@
+tercet_tests(cli nlohmann_json::nlohmann_json)
+add_dependencies(cli_tests tercet)

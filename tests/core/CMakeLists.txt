@@ -1,0 +1,1 @@
+tercet_tests(core tercet::core)
