@@ -1,0 +1,336 @@
+// The triangular solves. Each stage follows the marked slots while that is cheap, and turns to a
+// sweep over all its entries, which has no branch to mispredict, once the vector has filled in.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include "lp/factor/packed_vector.hpp"
+#include "lp/factor/triangle.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "lp/factor/triangle_kernel.cpp"
+#include <hwy/foreach_target.h>  // IWYU pragma: keep
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tercet::lp::HWY_NAMESPACE::triangular {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Measured costs in cycles. A visit is mostly one mispredicted branch.
+constexpr std::int64_t visit_cycles = 24;
+constexpr std::int64_t marked_step_cycles = 4;
+constexpr std::int64_t swept_step_cycles = 2;
+constexpr std::int64_t link_cycles = 10;
+constexpr Index word_size = SlotSet::word_size;
+
+HWY_INLINE bool matters(double x) { return std::abs(x) > negligible; }
+HWY_INLINE bool matters(ValuePair x) { return std::abs(x[0]) + std::abs(x[1]) > negligible; }
+
+/// The bits of `word` that stand for slots [first, last).
+HWY_INLINE std::uint64_t window(Index word, Index first, Index last) {
+  const std::uint64_t all = ~std::uint64_t{0};
+  const Index from = std::max(first - word * word_size, 0);
+  const Index unused = std::max((word + 1) * word_size - last, 0);
+  return (all << from) & (all >> unused);
+}
+
+/// Calls visit(slot), in order, for the marked slots of one word that are among `wanted`. A visit
+/// may mark slots further on, so the word is read again after each.
+template <bool Ascending, class Visit>
+HWY_INLINE void visit_word(const std::uint64_t* marks, Index word, std::uint64_t wanted,
+                           const Visit& visit) {
+  while (const std::uint64_t pending = marks[word] & wanted) {
+    const int bit = Ascending ? std::countr_zero(pending) : 63 - std::countl_zero(pending);
+    wanted &= ~(std::uint64_t{1} << bit);
+    visit(word * word_size + bit);
+  }
+}
+
+/// Marks exactly the nonzeros of the words that hold slots [first, last).
+template <class Value>
+void mark_nonzeros(SlotVector<Value>& x, Index first, Index last, SolveWork& work) {
+  const hn::CappedTag<double, 8> d;
+  const auto lanes = static_cast<Index>(hn::Lanes(d));
+  const auto* values = reinterpret_cast<const double*>(x.value.data());
+  for (Index word = first / word_size; word < SlotSet::words_for(last); ++word) {
+    std::uint64_t bits = 0;
+    for (Index lane = 0; lane < word_size; lane += lanes) {
+      const std::ptrdiff_t slot = word * word_size + lane;
+      auto entries = hn::Zero(d);
+      if constexpr (std::is_same_v<Value, double>) {
+        entries = hn::LoadU(d, values + slot);
+      } else {
+        auto second = hn::Zero(d);
+        hn::LoadInterleaved2(d, values + 2 * slot, entries, second);
+        entries = hn::Add(hn::Abs(entries), hn::Abs(second));
+      }
+      std::uint8_t byte[8] = {};
+      hn::StoreMaskBits(d, hn::Ne(entries, hn::Zero(d)), byte);
+      bits |= std::uint64_t{byte[0]} << lane;
+    }
+    x.marked.words()[word] = bits;
+  }
+  work.total += (last - first) / 2;
+}
+
+/// Applies every step whose source is in [first, last).
+template <bool Ascending, class Value>
+void sweep_all(const StepLists& lists, Index first, Index last, Value* HWY_RESTRICT x) {
+  const Step* const begin = lists.steps.data() + lists.start[first];
+  const Step* const end = lists.steps.data() + lists.start[last];
+  if constexpr (Ascending) {
+#pragma GCC unroll 4
+    for (const Step* step = begin; step != end; ++step) {
+      x[step->target] -= step->value * x[step->source];
+    }
+  } else {
+#pragma GCC unroll 4
+    for (const Step* step = end; step != begin; --step) {
+      x[step[-1].target] -= step[-1].value * x[step[-1].source];
+    }
+  }
+}
+
+/// Applies the steps of the marked sources in one word; returns the cycles spent.
+template <bool Ascending, class Value>
+HWY_INLINE std::int64_t follow_marks(const StepLists& lists, Index word, std::uint64_t wanted,
+                                     SlotVector<Value>& x) {
+  Value* HWY_RESTRICT const values = x.value.data();
+  std::uint64_t* HWY_RESTRICT const marks = x.marked.words();
+  const Step* const steps = lists.steps.data();
+  std::int64_t cycles = 0;
+  visit_word<Ascending>(marks, word, wanted, [&](Index slot) HWY_ATTR {
+    const Value source = values[slot];
+    if (!matters(source)) return;
+    const Step* const end = steps + lists.start[slot + 1];
+    const Step* step = steps + lists.start[slot];
+    cycles += visit_cycles + marked_step_cycles * (end - step);
+    do {
+      values[step->target] -= step->value * source;
+      SlotSet::insert(marks, step->target);
+    } while (++step != end);
+  });
+  return cycles;
+}
+
+template <bool Ascending, class Value>
+void solve_sparse(const Triangle& triangle, SlotVector<Value>& x, SolveWork& work) {
+  const Index first = triangle.low;
+  const Index last = triangle.high;
+  const StepLists& lists = Ascending ? triangle.by_column : triangle.by_row;
+  const std::uint64_t* const occupied = lists.occupied.words();
+  const std::uint64_t* const marks = x.marked.words();
+  const auto sweep_cycles = [&](Index from, Index to) HWY_ATTR {
+    return swept_step_cycles * (lists.start[to] - lists.start[from]);
+  };
+
+  const Index first_word = first / word_size;
+  const Index words = SlotSet::words_for(last) - first_word;
+  std::int64_t regret = 0;  // what following marks has lately cost beyond sweeping
+  work.total += words;
+  for (Index k = 0; k < words; ++k) {
+    const Index word = first_word + (Ascending ? k : words - 1 - k);
+    if ((marks[word] & occupied[word]) == 0) continue;
+    const std::uint64_t wanted = occupied[word];
+    const Index from = std::max(first, word * word_size);
+    const Index to = std::min(last, (word + 1) * word_size);
+    const Index rest_first = Ascending ? from : first;
+    const Index rest_last = Ascending ? last : to;
+    const std::int64_t rest = sweep_cycles(rest_first, rest_last);
+    const std::int64_t certain = visit_cycles * std::popcount(marks[word] & wanted);
+    if (8 * (regret + certain - sweep_cycles(from, to)) > rest + last - first) {
+      sweep_all<Ascending>(lists, rest_first, rest_last, x.value.data());
+      mark_nonzeros(x, rest_first, rest_last, work);
+      work.total += rest;
+      return;
+    }
+    const std::int64_t spent = follow_marks<Ascending>(lists, word, wanted, x);
+    regret = std::max<std::int64_t>(0, regret + spent - sweep_cycles(from, to));
+    work.total += spent;
+  }
+}
+
+template <bool Forward, class Value>
+void solve_core(const DenseTriangle& core, SlotVector<Value>& x, SolveWork& work) {
+  if (core.first() == core.last()) return;
+  const std::uint64_t* const marks = x.marked.words();
+  std::uint64_t any = 0;
+  for (Index word = core.first() / word_size; word < SlotSet::words_for(core.last()); ++word) {
+    any |= marks[word] & window(word, core.first(), core.last());
+  }
+  if (any == 0) return;
+  constexpr int sides = sizeof(Value) / sizeof(double);
+  work.total += core.solve(reinterpret_cast<double*>(x.value.data()), sides, Forward);
+  mark_nonzeros(x, core.first(), core.last(), work);
+}
+
+/// Whether following the chains of the marked slots is cheaper than reading every appended row.
+template <class Value>
+bool chains_are_cheaper(const Triangle& triangle, const SlotVector<Value>& x) {
+  const Border& border = triangle.border;
+  std::int64_t allowance = (border.start.back() + visit_cycles * border.rows()) / 2;
+  const Index words = SlotSet::words_for(triangle.slots());
+  for (Index word = 0; word < words && allowance > 0; ++word) {
+    for (std::uint64_t bits = x.marked.words()[word] & border.chained.words()[word]; bits != 0;
+         bits &= bits - 1) {
+      const Index slot = word * word_size + std::countr_zero(bits);
+      allowance -= visit_cycles + link_cycles * border.chain[slot].length;
+    }
+  }
+  return allowance > 0;
+}
+
+template <class Value>
+std::int64_t forward_by_chains(const Triangle& triangle, SlotVector<Value>& x) {
+  const Border& border = triangle.border;
+  const std::uint64_t* const chained = border.chained.words();
+  const Index words = SlotSet::words_for(triangle.slots());
+  std::int64_t cycles = 0;
+  for (Index word = 0; word < words; ++word) {
+    visit_word<true>(x.marked.words(), word, chained[word], [&](Index slot) HWY_ATTR {
+      const Value source = x.value[slot];
+      if (!matters(source)) return;
+      for (Index k = border.chain[slot].head; k >= 0; k = border.link[k].next) {
+        x.add(border.link[k].row, -border.value[k] * source);
+      }
+      cycles += visit_cycles + link_cycles * border.chain[slot].length;
+    });
+  }
+  return cycles;
+}
+
+template <class Value>
+HWY_INLINE Value row_times(const Border& border, Index row, const Value* x) {
+  const Index* const slot = border.slot.data();
+  const double* const value = border.value.data();
+  const std::ptrdiff_t end = border.start[row + 1];
+  std::ptrdiff_t k = border.start[row];
+  Value sum[4] = {};
+  for (; k + 4 <= end; k += 4) {
+    for (int lane = 0; lane < 4; ++lane) sum[lane] += value[k + lane] * x[slot[k + lane]];
+  }
+  for (; k < end; ++k) sum[0] += value[k] * x[slot[k]];
+  return (sum[0] + sum[1]) + (sum[2] + sum[3]);
+}
+
+template <class Value>
+std::int64_t forward_by_rows(const Triangle& triangle, SlotVector<Value>& x, SolveWork& work) {
+  const Border& border = triangle.border;
+  Value* const values = x.value.data();
+  for (Index row = 0; row < border.rows(); ++row) {
+    if (border.occupied.contains(triangle.size + row)) {
+      values[triangle.size + row] -= row_times(border, row, values);
+    }
+  }
+  mark_nonzeros(x, triangle.size, triangle.slots(), work);
+  return border.start.back() * std::int64_t{3} / 2 + visit_cycles * border.rows();
+}
+
+template <bool Marking, class Value>
+HWY_INLINE Index subtract_row(const Triangle& triangle, Index row_slot, SlotVector<Value>& x) {
+  Value* HWY_RESTRICT const values = x.value.data();
+  std::uint64_t* HWY_RESTRICT const marks = x.marked.words();
+  const Value source = values[row_slot];
+  if (!matters(source)) return 0;
+  const Border& border = triangle.border;
+  const Index* const slot = border.slot.data();
+  const double* const value = border.value.data();
+  const Index first = border.start[row_slot - triangle.size];
+  const Index end = border.start[row_slot - triangle.size + 1];
+#pragma GCC unroll 2
+  for (std::ptrdiff_t k = first; k < end; ++k) {
+    values[slot[k]] -= value[k] * source;
+    if constexpr (Marking) SlotSet::insert(marks, slot[k]);
+  }
+  return end - first + visit_cycles / swept_step_cycles;
+}
+
+/// Marks as it goes until that has cost more than marking the whole vector afterwards.
+template <class Value>
+std::int64_t backward_border(const Triangle& triangle, SlotVector<Value>& x, SolveWork& work) {
+  const SlotSet& occupied = triangle.border.occupied;
+  std::int64_t steps = 0;
+  Index done = triangle.slots();
+  for (Index word = SlotSet::words_for(done) - 1; word >= triangle.size / word_size; --word) {
+    visit_word<false>(x.marked.words(), word, occupied.words()[word], [&](Index slot) HWY_ATTR {
+      if (steps > triangle.size / 4) return;
+      steps += subtract_row<true>(triangle, slot, x);
+      done = slot;
+    });
+  }
+  if (steps <= triangle.size / 4) return marked_step_cycles * steps;
+  for (Index slot = done - 1; slot >= triangle.size; --slot) {
+    if (occupied.contains(slot)) steps += subtract_row<false>(triangle, slot, x);
+  }
+  mark_nonzeros(x, 0, triangle.slots(), work);
+  return swept_step_cycles * steps;
+}
+
+HWY_INLINE void count_update_work(std::int64_t cycles, SolveWork& work) {
+  work.total += cycles;
+  work.in_updates += cycles;
+}
+
+template <class Value>
+void forward(const Triangle& triangle, SlotVector<Value>& x, SolveWork& work) {
+  solve_sparse<true>(triangle, x, work);
+  solve_core<true>(triangle.core, x, work);
+  if (triangle.border.slot.empty()) return;
+  count_update_work(chains_are_cheaper(triangle, x) ? forward_by_chains(triangle, x)
+                                                    : forward_by_rows(triangle, x, work),
+                    work);
+}
+
+template <class Value>
+void backward(const Triangle& triangle, SlotVector<Value>& x, SolveWork& work) {
+  if (!triangle.border.slot.empty()) count_update_work(backward_border(triangle, x, work), work);
+  solve_core<false>(triangle.core, x, work);
+  solve_sparse<false>(triangle, x, work);
+}
+
+}  // namespace tercet::lp::HWY_NAMESPACE::triangular
+
+namespace tercet::lp::HWY_NAMESPACE {
+void forward_one(const Triangle& triangle, SlotVector<double>& x, SolveWork& work) {
+  triangular::forward(triangle, x, work);
+}
+void forward_two(const Triangle& triangle, SlotVector<ValuePair>& x, SolveWork& work) {
+  triangular::forward(triangle, x, work);
+}
+void backward_one(const Triangle& triangle, SlotVector<double>& x, SolveWork& work) {
+  triangular::backward(triangle, x, work);
+}
+void backward_two(const Triangle& triangle, SlotVector<ValuePair>& x, SolveWork& work) {
+  triangular::backward(triangle, x, work);
+}
+}  // namespace tercet::lp::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tercet::lp {
+
+HWY_EXPORT(forward_one);
+HWY_EXPORT(forward_two);
+HWY_EXPORT(backward_one);
+HWY_EXPORT(backward_two);
+
+void solve_forward(const Triangle& triangle, SlotVector<double>& x, SolveWork& work) {
+  HWY_DYNAMIC_DISPATCH(forward_one)(triangle, x, work);
+}
+
+void solve_forward(const Triangle& triangle, SlotVector<ValuePair>& x, SolveWork& work) {
+  HWY_DYNAMIC_DISPATCH(forward_two)(triangle, x, work);
+}
+
+void solve_backward(const Triangle& triangle, SlotVector<double>& x, SolveWork& work) {
+  HWY_DYNAMIC_DISPATCH(backward_one)(triangle, x, work);
+}
+
+void solve_backward(const Triangle& triangle, SlotVector<ValuePair>& x, SolveWork& work) {
+  HWY_DYNAMIC_DISPATCH(backward_two)(triangle, x, work);
+}
+
+}  // namespace tercet::lp
+#endif

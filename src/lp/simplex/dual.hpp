@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "lp/factor/packed_vector.hpp"
+#include "lp/simplex/breakpoints.hpp"
+#include "lp/simplex/pivoting.hpp"
+#include "lp/simplex/ranking.hpp"
+#include "lp/solution.hpp"
+
+namespace tercet::lp {
+
+/// The bounded dual simplex with steepest-edge pricing and the bound-flipping ratio test.
+class DualSimplex {
+ public:
+  /// Against stalling, each variable's cost moves by about `perturbation` when it is first
+  /// nonbasic, in the direction that keeps it so. With zero, that waits for a stall.
+  DualSimplex(Pivoting& pivoting, double perturbation);
+
+  /// Phase one: minimises the dual infeasibilities, by solving the model with a unit box for
+  /// bounds. Returns false if stopped.
+  bool reach_dual_feasibility();
+
+  /// Phase two. Costs are shifted where that is needed for dual feasibility, so `optimal` holds for
+  /// the working costs. Never returns `unbounded`.
+  Status run();
+
+ private:
+  void refresh();
+  void remove_dual_infeasibilities();
+  void perturb_cost(Index position);
+  void rank_row(Index i);
+  std::optional<Status> iterate();
+  const Breakpoint* ratio_test(const PivotRow& row, double sign, double violation);
+  std::optional<Status> handle_empty_ratio_test(Index i, double sign);
+  void handle_bad_pivot(Index i);
+  void flip_bounds(std::span<const Breakpoint> passed);
+  void update_rows(SparseView column, std::span<const double> products, double step, double pivot,
+                   double leaving_weight);
+
+  Pivoting& pivoting_;
+  State& state_;
+  Backend& backend_;
+  double perturbation_;
+  std::vector<char> perturbed_;
+  Ranking ranking_;
+  Breakpoints breakpoints_;
+  PackedVector flips_;
+  int refusals_ = 0;  ///< Rows set aside since the last pivot.
+};
+
+}  // namespace tercet::lp

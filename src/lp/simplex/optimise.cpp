@@ -1,0 +1,44 @@
+#include "lp/simplex/optimise.hpp"
+
+#include "lp/simplex/dual.hpp"
+#include "lp/simplex/primal.hpp"
+
+namespace tercet::lp {
+namespace {
+
+constexpr int most_clean_ups = 20;
+
+}  // namespace
+
+Status optimise(Pivoting& pivoting, Algorithm algorithm) {
+  if (algorithm == Algorithm::primal) {
+    return clean_up(pivoting, PrimalSimplex(pivoting, 1e-6).run());
+  }
+  DualSimplex dual(pivoting, 5e-7);
+  if (!dual.reach_dual_feasibility()) return Status::time_limit;
+  return clean_up(pivoting, dual.run());
+}
+
+Status clean_up(Pivoting& pivoting, Status status) {
+  State& state = pivoting.state;
+  for (int round = 0; round < most_clean_ups; ++round) {
+    if (status == Status::infeasible || status == Status::time_limit) return status;
+    state.restore_costs();
+    state.restore_bounds();
+    pivoting.factorise();
+    pivoting.backend.compute_values(state);
+    pivoting.compute_reduced_costs();
+    if (state.largest_violation() > pivoting.tolerances.primal) {
+      status = DualSimplex(pivoting, 0).run();
+    } else if (status == Status::unbounded) {
+      return status;
+    } else if (state.largest_attraction() > pivoting.tolerances.dual) {
+      status = PrimalSimplex(pivoting, 0).run();
+    } else {
+      return Status::optimal;
+    }
+  }
+  return Status::failed;
+}
+
+}  // namespace tercet::lp

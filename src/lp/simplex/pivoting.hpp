@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "core/random.hpp"
+#include "lp/simplex/backend.hpp"
+#include "lp/simplex/breakpoints.hpp"
+#include "lp/simplex/state.hpp"
+#include "parallel/communicator.hpp"
+
+namespace tercet::lp {
+
+struct Tolerances {
+  double primal = 1e-7;
+  double dual = 1e-7;
+};
+
+/// The best candidate to enter in the primal simplex.
+struct Entering {
+  Index position = -1;
+  float merit = 0;
+  double reduced = 0;
+};
+
+/// What the two methods share: the vertex, the back end, the ranks that split the columns, and the
+/// count of work. Every collective of an iteration is here.
+class Pivoting {
+ public:
+  /// Told the work so far, says whether to go on. The ranks stop together if any is told to.
+  using Referee = std::function<bool(std::int64_t work)>;
+
+  Pivoting(State& vertex, Backend& tableau, Communicator& team, Referee referee);
+
+  /// Factorises, unless the factors are new. Returns whether the basis had to be repaired.
+  bool factorise();
+  /// Leaves them complete on every rank.
+  void compute_reduced_costs();
+
+  /// Factorises if the factors are worn. Returns whether values and reduced costs are due to be
+  /// computed afresh.
+  bool maintain();
+  void note_refresh() { pivots_since_refresh_ = 0; }
+  [[nodiscard]] bool is_fresh() const { return pivots_since_refresh_ == 0; }
+
+  /// A pivot is degenerate if it leaves the objective as it was.
+  void note_pivot(bool degenerate);
+  /// True once for each long run of degenerate pivots.
+  bool is_stalling();
+  void note_flip() { ++pivots_since_refresh_; }
+  void count_work(std::int64_t cycles) { work_ += cycles; }
+  [[nodiscard]] std::int64_t work() const { return work_ + backend.work(); }
+  bool may_continue();
+
+  /// Gives every rank the breakpoints of all.
+  void merge(Breakpoints& breakpoints, double slope);
+  Entering best_of(const Entering& mine);
+  /// The entry of a row at a position, from the rank that owns it.
+  double entry_of(const PivotRow& row, Index position);
+
+  /// In [1, 2), and the same on every rank.
+  double random_factor() { return random_.uniform(1, 2); }
+  void seed(unsigned value) { random_ = Random(value); }
+
+  State& state;
+  Backend& backend;
+  Communicator& ranks;
+  Tolerances tolerances;
+  std::int64_t iterations = 0;
+  std::int64_t factorisations = 0;
+
+  /// When a method finds no feasible point: weights w by row such that B^-T w is a Farkas ray.
+  /// When it finds no bound: the direction, by variable.
+  std::vector<double> certificate;
+
+ private:
+  Referee referee_;
+  Random random_{0};
+  std::int64_t work_ = 0;
+  std::int64_t calls_ = 0;
+  std::int64_t pivots_since_refresh_ = 0;
+  int degenerate_pivots_ = 0;
+  bool factors_are_new_ = false;
+};
+
+/// Whether a pivot, as found in the row and in the column, can be trusted.
+inline bool pivots_agree(double in_row, double in_column, double tolerance) {
+  return std::abs(in_row - in_column) <= tolerance * std::abs(in_column) && in_column != 0;
+}
+
+}  // namespace tercet::lp

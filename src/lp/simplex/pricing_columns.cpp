@@ -1,0 +1,150 @@
+#include "lp/simplex/pricing_columns.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace tercet::lp {
+namespace {
+
+// Below this many entries for each thread, waking it and fetching its results cost more than it
+// saves.
+constexpr std::int64_t entries_for_a_thread = 20'000;
+constexpr std::int64_t row_cycles = 22;
+
+}  // namespace
+
+void PricingColumns::load(const State& state, Positions owned) {
+  owned_ = owned;
+  by_row_.resize(matrix_.rows);
+  std::int64_t entries = 0;
+  for (Index position = owned.first; position < owned.last; ++position) {
+    entries += matrix_.column(state.nonbasic[position]).size();
+  }
+  const auto parts =
+      static_cast<int>(std::clamp<std::int64_t>(entries / entries_for_a_thread, 1, threads_));
+  blocks_.resize(parts);
+  for (int part = 0; part < parts; ++part) {
+    blocks_[part].positions = owned.share(part, parts);
+    load_block(state, blocks_[part]);
+  }
+  work_ += 8 * entries + 10 * (matrix_.rows + 3 * std::int64_t{owned.size()});
+}
+
+void PricingColumns::load_block(const State& state, Block& block) {
+  const auto for_each_entry = [&](const auto& visit) {
+    for (Index position = block.positions.first; position < block.positions.last; ++position) {
+      if (state.is_fixed(state.nonbasic[position])) continue;
+      const SparseView column = matrix_.column(state.nonbasic[position]);
+      for (Index k = 0; k < column.size(); ++k) {
+        visit(column.index[k], Entry{position, column.value[k]});
+      }
+    }
+  };
+  std::vector<Index> room(matrix_.rows);
+  for_each_entry([&](Index row, Entry) { ++room[row]; });
+  std::size_t total = 0;
+  for (Index& length : room) total += length += length / 16 + 2;
+  block.rows.reset(matrix_.rows, total + total / 8);
+  for (Index row = 0; row < matrix_.rows; ++row) block.rows.allot(row, room[row]);
+  for_each_entry([&](Index row, Entry entry) { block.rows.push(row, entry); });
+}
+
+void PricingColumns::exchange(const State& state, Index row, Index position) {
+  for (Block& block : blocks_) {
+    if (!block.positions.contains(position)) continue;
+    for (const Index i : matrix_.column(state.nonbasic[position]).index) {
+      const std::span<Entry> entries = block.rows[i];
+      const auto is_entering = [=](const Entry& entry) { return entry.position == position; };
+      // From the back, where recent arrivals are: they are the likeliest to enter again.
+      block.rows.remove(i, *std::find_if(entries.rbegin(), entries.rend(), is_entering));
+      work_ += row_cycles + std::ssize(entries) / 3;
+    }
+    if (state.is_fixed(state.basic[row])) return;
+    const SparseView leaving = matrix_.column(state.basic[row]);
+    for (Index k = 0; k < leaving.size(); ++k) {
+      block.rows.reserve(leaving.index[k], 1);
+      block.rows.push(leaving.index[k], {position, leaving.value[k]});
+    }
+  }
+}
+
+std::int64_t PricingColumns::entries_in(SparseView factors) const {
+  std::int64_t entries = 0;
+  for (const Block& block : blocks_) {
+    for (const Index i : factors.index) entries += block.rows.length(i);
+  }
+  return entries;
+}
+
+void PricingColumns::multiply_all(SparseView factors, std::int64_t entries,
+                                  std::span<double> result) {
+  const auto multiply_block = [&](const Block& block) {
+    double* const sums = result.data();
+    std::fill(sums + block.positions.first, sums + block.positions.last, 0.0);
+    for (Index k = 0; k < factors.size(); ++k) {
+      const double factor = factors.value[k];
+      for (const Entry& entry : block.rows[factors.index[k]]) {
+        sums[entry.position] += factor * entry.value;
+      }
+    }
+  };
+  const auto parts = static_cast<int>(blocks_.size());
+  if (parts > 1 && entries >= parts * entries_for_a_thread / 2) {
+#pragma omp parallel for num_threads(parts) schedule(static)
+    for (int part = 0; part < parts; ++part) multiply_block(blocks_[part]);
+  } else {
+    std::ranges::for_each(blocks_, multiply_block);
+  }
+  work_ += entries * 3 / 2 + row_cycles * factors.size() + owned_.size() / 3;
+}
+
+void PricingColumns::multiply_listing(SparseView factors, PivotRow& row) const {
+  constexpr double trace = 1e-100;  // keeps a sum that cancels from being listed again
+  double* const sums = row.value.data();
+  Index* const index = row.index.data();
+  if (row.listed) {
+    for (const Index position : row.nonzeros()) sums[position] = 0;
+  } else {
+    std::fill(sums + owned_.first, sums + owned_.last, 0.0);
+  }
+  std::size_t count = 0;
+  for (const Block& block : blocks_) {
+    for (Index k = 0; k < factors.size(); ++k) {
+      const double factor = factors.value[k];
+      for (const Entry& entry : block.rows[factors.index[k]]) {
+        const double sum = sums[entry.position];
+        index[count] = entry.position;
+        count += static_cast<std::size_t>(std::bit_cast<std::uint64_t>(sum) == 0);
+        sums[entry.position] = (sum + factor * entry.value) + trace;
+      }
+    }
+  }
+  row.count = static_cast<Index>(count);
+}
+
+void PricingColumns::multiply(SparseView factors, PivotRow& row) {
+  const std::int64_t entries = entries_in(factors);
+  const bool listed = 6 * entries < owned_.size();
+  if (listed) {
+    multiply_listing(factors, row);
+    work_ += 5 * entries + row_cycles * factors.size();
+  } else {
+    multiply_all(factors, entries, row.value);
+  }
+  row.listed = listed;
+}
+
+void PricingColumns::multiply_on(const State& state, const PivotRow& row, SparseView factors,
+                                 std::span<double> products) {
+  if (!row.listed) return multiply_all(factors, entries_in(factors), products);
+  factors.add_to(by_row_, 1);
+  for (const Index position : row.nonzeros()) {
+    const SparseView column = matrix_.column(state.nonbasic[position]);
+    products[position] = column.dot(by_row_);
+    work_ += row_cycles + 2 * std::int64_t{column.size()};
+  }
+  for (const Index i : factors.index) by_row_[i] = 0;
+  work_ += 3 * std::int64_t{factors.size()};
+}
+
+}  // namespace tercet::lp

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/deadline.hpp"
+#include "lp/model.hpp"
+#include "lp/solution.hpp"
+#include "parallel/communicator.hpp"
+
+namespace tercet::lp {
+
+enum class Method : std::uint8_t { automatic, dual, primal };
+
+/// What more ranks and threads are used for.
+enum class Parallel : std::uint8_t {
+  automatic,
+  columns,  ///< They split the pricing columns of one method.
+  race,     ///< Each runs another method, and the first to finish by counted work wins.
+};
+
+struct SimplexOptions {
+  double primal_tolerance = 1e-7;
+  double dual_tolerance = 1e-7;
+  Method method = Method::automatic;
+  Parallel parallel = Parallel::automatic;
+  int threads = 1;  ///< Of this rank.
+  Deadline deadline;
+};
+
+/// Collective: every rank gives the same model and basis (empty for a cold start), and gets the
+/// same solution.
+Solution simplex(const Model& model, const SimplexOptions& options, const Basis& start,
+                 Communicator& ranks);
+
+}  // namespace tercet::lp
