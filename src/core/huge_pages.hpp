@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+
+namespace tercet {
+
+/// Asks for huge pages behind memory that is yet to be touched. First touch is then several times
+/// cheaper, which counts where a buffer is filled once.
+void prefer_huge_pages(const void* start, std::size_t bytes);
+
+template <class Container>
+void reserve_huge(Container& values, std::size_t count) {
+  if (count <= values.capacity()) return;
+  values.reserve(count);
+  prefer_huge_pages(values.data(), count * sizeof(typename Container::value_type));
+}
+
+}  // namespace tercet
