@@ -1,0 +1,1 @@
+tercet_library(lp tercet::parallel)
