@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <limits>
 
 #include "cli/commands.hpp"
@@ -107,15 +106,10 @@ class Records {
  private:
   static void open(std::optional<OutputFile>& file, const std::string& path,
                    std::vector<std::string>& taken) {
-    namespace fs = std::filesystem;
     if (path.empty()) return;
     file.emplace(path, taken);
-    std::error_code ignored;
-    const auto place = [&](const std::string& name) {
-      return fs::weakly_canonical(fs::absolute(name, ignored), ignored);
-    };
     for (const std::string& other : taken) {
-      if (!file->draft_path().empty() && place(other) == place(path)) {
+      if (!file->draft_path().empty() && same_place(other, path)) {
         throw InputError("{}: named as two different files of this run", path);
       }
     }

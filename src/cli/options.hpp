@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -37,6 +38,20 @@ class Options {
                std::int64_t most, const char* help) {
     value(name, value_name, help, [=, &target](const std::string& word) {
       target = static_cast<Integer>(integer_between(word, least, most));
+    });
+  }
+
+  /// One of a few words, each of which stands for a value.
+  template <class Value>
+  void choice(const char* name, Value& target, std::vector<std::pair<std::string, Value>> words,
+              const char* help) {
+    std::string listed;
+    for (const auto& word : words) listed += (listed.empty() ? "" : "|") + word.first;
+    value(name, listed.c_str(), help, [=, &target](const std::string& given_word) {
+      const auto found =
+          std::ranges::find(words, given_word, &std::pair<std::string, Value>::first);
+      if (found == words.end()) throw InputError("expected one of {}", listed);
+      target = found->second;
     });
   }
 

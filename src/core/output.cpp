@@ -101,6 +101,14 @@ void OutputFile::commit(std::string_view suffix) {
   }
 }
 
+bool same_place(const std::string& first, const std::string& second) {
+  std::error_code ignored;
+  const auto place = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  };
+  return place(first) == place(second);
+}
+
 void remove_drafts() {
   for (const auto& slot : open_drafts) {
     if (const char* path = slot.load()) unlink(path);

@@ -39,6 +39,9 @@ class OutputFile {
   File file_;
 };
 
+/// Whether two paths lead to one place, where there need not be a file yet.
+bool same_place(const std::string& first, const std::string& second);
+
 /// Deletes the drafts of all open outputs. Safe in a signal handler.
 void remove_drafts();
 
