@@ -11,6 +11,8 @@ namespace tercet::cli {
 // QR
 
 // Linear programming
+CommandEntry lp_command();
+CommandEntry generate_lp_command();
 
 // The program itself
 CommandEntry info_command();
@@ -23,6 +25,8 @@ inline std::vector<CommandEntry> all_commands() {
       // QR
 
       // Linear programming
+      lp_command(),
+      generate_lp_command(),
 
       // The program itself
       info_command(),

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "lp/answer/check.hpp"
+#include "lp/problem.hpp"
+#include "lp/simplex/simplex.hpp"
+
+namespace tercet::lp {
+
+struct SolveOptions {
+  SimplexOptions simplex;
+  bool presolve = true;
+  Basis start;  ///< A warm start, which takes the place of presolve; empty for none.
+};
+
+struct Answer {
+  /// Its status is proved, or is `time_limit`, or `failed` if nothing passed the check.
+  Solution solution;
+  Residuals residuals;
+  /// The row or column whose lower bound lies above its upper: a proof that needs no ray.
+  std::string crossed_bounds;
+  Index presolved_rows = 0;
+  Index presolved_columns = 0;
+  int attempts = 0;  ///< Answers that were put to the check.
+};
+
+/// Collective; every rank gets the answer. Integrality is ignored. Unless the model is dense, the
+/// ranks gather its columns.
+Answer solve(Problem& problem, const SolveOptions& options, Communicator& ranks);
+
+}  // namespace tercet::lp
