@@ -20,6 +20,7 @@ DualSimplex::DualSimplex(Pivoting& pivoting, double perturbation)
       backend_(pivoting.backend),
       perturbation_(perturbation),
       perturbed_(state_.original.size()),
+      residual_(state_.original.size()),
       flips_(state_.original.size()) {}
 
 void DualSimplex::perturb_cost(Index position) {
@@ -32,16 +33,33 @@ void DualSimplex::perturb_cost(Index position) {
   state_.reduced[position] += change;
 }
 
-bool DualSimplex::reach_dual_feasibility() {
-  pivoting_.factorise();
-  backend_.begin(state_, Edges::dual);
+void DualSimplex::start_from(std::span<const double> residuals) {
+  flips_at_refresh_ = false;
+  for (Index i = 0; i < state_.rows(); ++i) {
+    const Index j = state_.basic[i];
+    if (!std::isfinite(residuals[i] > 0 ? state_.working.lower[j] : state_.working.upper[j]))
+      continue;
+    residual_[j] = residuals[i];
+    state_.working.cost[j] -= residuals[i];
+  }
+}
+
+void DualSimplex::hold(Index i) {
+  BasicVariable& x = state_.row[i];
+  const double residual = residual_[state_.basic[i]];
+  if (residual > 0) x.upper = x.lower;
+  if (residual < 0) x.lower = x.upper;
+}
+
+void DualSimplex::reach_dual_feasibility() {
+  pivoting_.begin(Edges::dual);
   pivoting_.compute_reduced_costs();
   Index wrong = 0;
   for (Index position = 0; position < state_.positions(); ++position) {
     wrong += static_cast<Index>(state_.attraction(position) > pivoting_.tolerances.dual &&
                                 state_.range(state_.nonbasic[position]) == infinity);
   }
-  if (wrong == 0) return true;
+  if (wrong == 0) return;
 
   // A wide box for free variables brings them into the basis first.
   constexpr double free_box = 1000;
@@ -53,16 +71,13 @@ bool DualSimplex::reach_dual_feasibility() {
     working.lower[j] = has_lower ? 0 : -size;
     working.upper[j] = has_upper ? 0 : size;
   }
-  for (Index i = 0; i < state_.rows(); ++i) state_.load_bounds(i);
-  state_.index_nonbasic();
-  const Status status = run();
+  state_.snap_to_bounds();
+  run();
   state_.restore_bounds();
-  return status != Status::time_limit;
 }
 
 Status DualSimplex::run() {
-  pivoting_.factorise();
-  backend_.begin(state_, Edges::dual);
+  pivoting_.begin(Edges::dual);
   refresh();
   while (pivoting_.may_continue()) {
     if (pivoting_.is_stalling()) {
@@ -86,6 +101,7 @@ void DualSimplex::refresh() {
   backend_.compute_values(state_);
   ranking_.reset(state_.rows());
   for (Index i = 0; i < state_.rows(); ++i) {
+    hold(i);
     const BasicVariable& x = state_.row[i];
     ranking_.merits()[i] = Ranking::merit_of(x.violation(), x.weight, pivoting_.tolerances.primal);
   }
@@ -99,7 +115,7 @@ void DualSimplex::remove_dual_infeasibilities() {
     if (state_.attraction(position) <= tolerance) continue;
     const Index j = state_.nonbasic[position];
     double& reduced = state_.reduced[position];
-    if (std::isfinite(state_.range(j))) {
+    if (std::isfinite(state_.range(j)) && (flips_at_refresh_ || 0) && 1) {
       state_.place(position, reduced < 0);
     } else {
       const double wanted = state_.direction[position] * 10 * tolerance * pivoting_.random_factor();
@@ -132,6 +148,25 @@ std::optional<Status> DualSimplex::iterate() {
   const bool above = leaving.value > leaving.upper;
   const double sign = above ? 1 : -1;
   const Breakpoint* const chosen = ratio_test(row, sign, leaving.violation());
+  const Index leaver = state_.basic[i];
+  const double residual = state_.is_fixed(leaver) ? 0 : residual_[leaver];
+  if (sign * residual > 0 && (chosen == nullptr || chosen->ratio >= sign * residual)) {
+    update_reduced_costs(state_, row, backend_.owned(), residual);
+    std::vector<Breakpoint> passed;
+    if (chosen) {
+      for (auto& p : breakpoints_.passed())
+        if (p.ratio < sign * residual) passed.push_back(p);
+    } else
+      for (auto& p : breakpoints_.survivors())
+        if (p.ratio < sign * residual) passed.push_back(p);
+    flip_bounds(passed);
+    state_.working.cost[leaver] += std::exchange(residual_[leaver], 0);
+    state_.load_bounds(i);
+    rank_row(i);
+    pivoting_.count_work(2 * pass_work(row, backend_.owned()) + state_.rows() / 100);
+    pivoting_.note_flip();
+    return {};
+  }
   if (chosen == nullptr) return handle_empty_ratio_test(i, sign);
 
   const Index position = chosen->index;
@@ -156,8 +191,9 @@ std::optional<Status> DualSimplex::iterate() {
   leaving.value = state_.value[entering] + step;
   leaving.weight = std::max(weight / (pivot * pivot), least_edge_weight);
   state_.exchange(i, position);
-  state_.place(position, above);
-  state_.reduced[position] = state_.is_fixed(state_.nonbasic[position]) ? 0 : -dual_step;
+  state_.place(position, residual == 0 ? above : residual < 0);
+  state_.working.cost[leaver] += std::exchange(residual_[leaver], 0);
+  state_.reduced[position] = state_.is_fixed(state_.nonbasic[position]) ? 0 : residual - dual_step;
   perturb_cost(position);
   rank_row(i);
   refusals_ = 0;
@@ -185,6 +221,11 @@ std::optional<Status> DualSimplex::handle_empty_ratio_test(Index i, double sign)
   }
   pivoting_.certificate.assign(state_.rows(), 0);
   pivoting_.certificate[i] = sign;
+  if (pivoting_.shortlist != nullptr &&
+      pivoting_.shortlist->admit_blockers(pivoting_.certificate)) {
+    refresh();
+    return {};
+  }
   return Status::infeasible;
 }
 

@@ -21,8 +21,13 @@ class DualSimplex {
   DualSimplex(Pivoting& pivoting, double perturbation);
 
   /// Phase one: minimises the dual infeasibilities, by solving the model with a unit box for
-  /// bounds. Returns false if stopped.
-  bool reach_dual_feasibility();
+  /// bounds.
+  void reach_dual_feasibility();
+
+  /// Starts from any dual point, not only the basis's own: `residuals` gives, by row, the reduced
+  /// cost of each basic variable there. Such a variable is held at the bound that its sign implies
+  /// until it leaves the basis or a step brings its residual to zero.
+  void start_from(std::span<const double> residuals);
 
   /// Phase two. Costs are shifted where that is needed for dual feasibility, so `optimal` holds for
   /// the working costs. Never returns `unbounded`.
@@ -31,6 +36,8 @@ class DualSimplex {
  private:
   void refresh();
   void remove_dual_infeasibilities();
+  void hold(Index i);
+  void release(Index i, double dual_step);
   void perturb_cost(Index position);
   void rank_row(Index i);
   std::optional<Status> iterate();
@@ -46,9 +53,11 @@ class DualSimplex {
   Backend& backend_;
   double perturbation_;
   std::vector<char> perturbed_;
+  std::vector<double> residual_;  ///< By variable; taken out of its working cost.
   Ranking ranking_;
   Breakpoints breakpoints_;
   PackedVector flips_;
+  bool flips_at_refresh_ = true;
   int refusals_ = 0;  ///< Rows set aside since the last pivot.
 };
 

@@ -15,14 +15,24 @@ Status optimise(Pivoting& pivoting, Algorithm algorithm) {
     return clean_up(pivoting, PrimalSimplex(pivoting, 1e-6).run());
   }
   DualSimplex dual(pivoting, 5e-7);
-  if (!dual.reach_dual_feasibility()) return Status::time_limit;
+  if (1) dual.reach_dual_feasibility();
   return clean_up(pivoting, dual.run());
+}
+
+Status resume(Pivoting& pivoting) {
+  pivoting.begin(Edges::dual);
+  pivoting.backend.compute_values(pivoting.state);
+  if (pivoting.state.largest_violation() <= pivoting.tolerances.primal) {
+    return clean_up(pivoting, Status::optimal);
+  }
+  return clean_up(pivoting, DualSimplex(pivoting, 5e-7).run());
 }
 
 Status clean_up(Pivoting& pivoting, Status status) {
   State& state = pivoting.state;
   for (int round = 0; round < most_clean_ups; ++round) {
-    if (status == Status::infeasible || status == Status::time_limit) return status;
+    if (status == Status::infeasible) return status;
+    if (const std::optional<Status> stop = pivoting.stop()) return *stop;
     state.restore_costs();
     state.restore_bounds();
     pivoting.factorise();

@@ -28,7 +28,14 @@ bool Pivoting::factorise() {
   return backend.factorise(state);
 }
 
+void Pivoting::begin(Edges edges) {
+  edges_ = edges;
+  factorise();
+  if (shortlist == nullptr) backend.begin(state, edges);
+}
+
 void Pivoting::compute_reduced_costs() {
+  if (shortlist != nullptr) shortlist->choose(edges_);
   backend.compute_reduced_costs(state);
   count_work(15 * (std::int64_t{state.positions()} + state.rows()));
   if (ranks.size() == 1) return;
@@ -40,7 +47,8 @@ void Pivoting::compute_reduced_costs() {
 
 bool Pivoting::maintain() {
   if (!backend.worn()) return false;
-  return factorise() || pivots_since_refresh_ >= 200;
+  const std::int64_t period = shortlist == nullptr ? 200 : shortlist->pivots_between_choices();
+  return factorise() || pivots_since_refresh_ >= period;
 }
 
 void Pivoting::note_pivot(bool degenerate) {
@@ -57,8 +65,20 @@ bool Pivoting::is_stalling() {
   return true;
 }
 
+std::int64_t Pivoting::work() const {
+  return work_ + backend.work() + (shortlist == nullptr ? 0 : shortlist->work());
+}
+
 bool Pivoting::may_continue() {
-  return calls_++ % calls_between_agreements != 0 || !ranks.any(!referee_(work()));
+  return calls_++ % calls_between_agreements == 0 ? may_continue_now() : !stop_;
+}
+
+bool Pivoting::may_continue_now() {
+  // Far beyond what any model needs: only numerical trouble that feeds on itself gets here.
+  const std::int64_t most_calls = 100'000 + 200 * std::int64_t{state.original.size()};
+  if (!stop_ && calls_ > most_calls) stop_ = Status::failed;
+  if (!stop_ && ranks.any(!referee_(work()))) stop_ = Status::time_limit;
+  return !stop_;
 }
 
 void Pivoting::merge(Breakpoints& breakpoints, double slope) {

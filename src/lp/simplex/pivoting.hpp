@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "core/random.hpp"
@@ -24,6 +25,19 @@ struct Entering {
   double reduced = 0;
 };
 
+/// Keeps the state's nonbasic list down to the variables that are likely to enter.
+class Shortlist {
+ public:
+  virtual ~Shortlist() = default;
+  /// Rewrites the list, with the most attractive variable in it, and restarts the back end.
+  virtual void choose(Edges edges) = 0;
+  /// Whether any variable outside the list refutes this proof of infeasibility. If so, the next
+  /// choice includes some.
+  virtual bool admit_blockers(std::span<const double> certificate) = 0;
+  [[nodiscard]] virtual std::int64_t pivots_between_choices() const = 0;
+  [[nodiscard]] virtual std::int64_t work() const = 0;
+};
+
 /// What the two methods share: the vertex, the back end, the ranks that split the columns, and the
 /// count of work. Every collective of an iteration is here.
 class Pivoting {
@@ -35,7 +49,9 @@ class Pivoting {
 
   /// Factorises, unless the factors are new. Returns whether the basis had to be repaired.
   bool factorise();
-  /// Leaves them complete on every rank.
+  /// Factorises, and begins a run of one method.
+  void begin(Edges edges);
+  /// Leaves them complete on every rank. Chooses the shortlist first, if there is one.
   void compute_reduced_costs();
 
   /// Factorises if the factors are worn. Returns whether values and reduced costs are due to be
@@ -50,8 +66,12 @@ class Pivoting {
   bool is_stalling();
   void note_flip() { ++pivots_since_refresh_; }
   void count_work(std::int64_t cycles) { work_ += cycles; }
-  [[nodiscard]] std::int64_t work() const { return work_ + backend.work(); }
+  [[nodiscard]] std::int64_t work() const;
+  /// Asks the referee now and then.
   bool may_continue();
+  bool may_continue_now();
+  /// Why a run may not continue, if so.
+  [[nodiscard]] std::optional<Status> stop() const { return stop_; }
 
   /// Gives every rank the breakpoints of all.
   void merge(Breakpoints& breakpoints, double slope);
@@ -66,6 +86,7 @@ class Pivoting {
   State& state;
   Backend& backend;
   Communicator& ranks;
+  Shortlist* shortlist = nullptr;
   Tolerances tolerances;
   std::int64_t iterations = 0;
   std::int64_t factorisations = 0;
@@ -81,6 +102,8 @@ class Pivoting {
   std::int64_t calls_ = 0;
   std::int64_t pivots_since_refresh_ = 0;
   int degenerate_pivots_ = 0;
+  Edges edges_ = Edges::dual;
+  std::optional<Status> stop_;
   bool factors_are_new_ = false;
 };
 

@@ -25,8 +25,7 @@ PrimalSimplex::PrimalSimplex(Pivoting& pivoting, double perturbation)
       cost_changes_(state_.rows()) {}
 
 Status PrimalSimplex::run() {
-  pivoting_.factorise();
-  backend_.begin(state_, Edges::primal);
+  pivoting_.begin(Edges::primal);
   refresh();
   std::optional<Status> status;
   while (!status) {

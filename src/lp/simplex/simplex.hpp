@@ -24,7 +24,7 @@ struct SimplexOptions {
   Method method = Method::automatic;
   Parallel parallel = Parallel::automatic;
   int threads = 1;  ///< Of this rank.
-  Deadline deadline;
+  Deadline deadline = {};
 };
 
 /// Collective: every rank gives the same model and basis (empty for a cold start), and gets the

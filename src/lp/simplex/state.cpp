@@ -11,6 +11,10 @@ double finite_bound(double wanted, double other) {
   return std::isfinite(other) ? other : 0;
 }
 
+double nearer_bound(double value, double lower, double upper) {
+  return upper - value < value - lower ? upper : finite_bound(lower, upper);
+}
+
 }  // namespace
 
 Positions Positions::share(int part, int parts) const {
@@ -71,15 +75,29 @@ Basis State::basis() const {
 void State::restore_bounds() {
   working.lower = original.lower;
   working.upper = original.upper;
+  snap_to_bounds();
+}
+
+void State::snap_to_bounds() {
+  for (Index j = 0; j < working.size(); ++j) {
+    value[j] = nearer_bound(value[j], working.lower[j], working.upper[j]);
+  }
   for (Index position = 0; position < positions(); ++position) place_at_nearer_bound(position);
-  for (Index i = 0; i < rows(); ++i) load_bounds(i);
+  for (Index i = 0; i < rows(); ++i) {
+    value[basic[i]] = 0;
+    load_bounds(i);
+  }
 }
 
 void State::index_nonbasic() {
   reduced.assign(nonbasic.size(), 0);
   direction.resize(nonbasic.size());
   column_weight.assign(nonbasic.size(), 1);
-  for (Index position = 0; position < positions(); ++position) place_at_nearer_bound(position);
+  for (Index position = 0; position < positions(); ++position) {
+    const double kept = value[nonbasic[position]];
+    place_at_nearer_bound(position);
+    value[nonbasic[position]] = kept;
+  }
 }
 
 void State::place(Index position, bool at_upper) {

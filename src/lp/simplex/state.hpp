@@ -62,8 +62,11 @@ struct State {
   /// Takes back perturbations and shifts. Nonbasic variables go to their nearer bound.
   void restore_costs() { working.cost = original.cost; }
   void restore_bounds();
+  /// After the working bounds have changed.
+  void snap_to_bounds();
 
   /// Sizes the arrays by position, and sets the directions, after `nonbasic` was rewritten.
+  /// Moves no variable.
   void index_nonbasic();
 
   /// Puts a nonbasic variable at a bound: the one asked for if it is finite, and zero if neither

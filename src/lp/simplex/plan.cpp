@@ -1,0 +1,61 @@
+#include "lp/simplex/plan.hpp"
+
+#include <array>
+
+#include "lp/start/first_order.hpp"
+
+namespace tercet::lp {
+namespace {
+
+using Kind = Approach::Kind;
+
+/// A smaller model is solved before another thread has started.
+constexpr Index entries_worth_a_race = 2000;
+
+bool has_columns_per_row(const ScaledModel& model, double ratio) {
+  return model.structurals() > ratio * model.rows() + 1000;
+}
+
+/// Whether pricing takes so much of an iteration that splitting it beats a race.
+bool pricing_dominates(const ScaledModel& model) {
+  const std::int64_t entries = model.matrix.entries();
+  return entries > 4'000'000 && entries > std::int64_t{500} * model.rows();
+}
+
+/// The dual simplex does best on hypersparse models and the guided start on hard ones, and no cheap
+/// test tells them apart. On very wide models the primal sifts well and the dual does not.
+std::vector<Approach> cold_approaches(const ScaledModel& model) {
+  const Approach guided{Kind::guided, has_columns_per_row(model, 6)};
+  const Approach primal{Kind::primal, has_columns_per_row(model, 10)};
+  const Approach dual{Kind::dual};
+  if (primal.sifts) return {primal, guided, dual};
+  return {dual, guided, primal, {.kind = Kind::dual, .seed = 1}};
+}
+
+}  // namespace
+
+std::string Approach::name() const {
+  constexpr std::array names{"dual simplex", "primal simplex", "guided dual simplex",
+                             "warm-started simplex"};
+  return std::string(names[static_cast<int>(kind)]) + (sifts ? " with sifting" : "");
+}
+
+Plan plan_for(const ScaledModel& model, const SimplexOptions& options, bool is_warm) {
+  Plan plan;
+  plan.splits_columns = options.parallel == Parallel::columns ||
+                        (options.parallel == Parallel::automatic && pricing_dominates(model));
+  const bool is_small = model.matrix.entries() < entries_worth_a_race;
+  if (options.method == Method::primal) {
+    plan.approaches = {{Kind::primal, has_columns_per_row(model, 10)}};
+  } else if (options.method == Method::automatic && is_warm) {
+    plan.approaches = {{Kind::warm}};
+  } else if (options.method == Method::dual || (is_small && options.parallel != Parallel::race)) {
+    plan.approaches = {{Kind::dual}};
+  } else {
+    plan.approaches = cold_approaches(model);
+    plan.trial_work = first_order_work(model);
+  }
+  return plan;
+}
+
+}  // namespace tercet::lp
