@@ -1,0 +1,45 @@
+#pragma once
+
+#include "qr/matrix/axis.hpp"
+
+namespace tercet::qr {
+
+/// A matrix's columns cut into blocks that each have one owner. The first `panels()` blocks cover
+/// the diagonal and are factored in turn; any others are only updated.
+class Blocks {
+ public:
+  Blocks(Index rows, const Axis& columns, Index width)
+      : rows_(rows), width_(width), axis_(columns) {
+    const Index diagonal = std::min(rows, columns.size);
+    cut_until(diagonal);
+    panels_ = count();
+    if (diagonal > 0) cut_until(columns.size);
+  }
+
+  [[nodiscard]] Index count() const { return std::ssize(cuts_) - 1; }
+  [[nodiscard]] Index widest() const { return width_; }
+  [[nodiscard]] Index panels() const { return panels_; }
+  [[nodiscard]] Range columns(Index block) const {
+    const auto at = static_cast<std::size_t>(block);
+    return {cuts_[at], cuts_[at + 1]};
+  }
+  [[nodiscard]] Index panel_rows(Index panel) const { return rows_ - columns(panel).begin; }
+  [[nodiscard]] int owner(Index block) const { return axis_.owner(columns(block).begin); }
+  [[nodiscard]] bool is_mine(Index block) const { return owner(block) == axis_.me; }
+  [[nodiscard]] bool is_shared() const { return axis_.parts > 1; }
+
+ private:
+  void cut_until(Index end) {
+    while (cuts_.back() < end) {
+      cuts_.push_back(std::min({end, cuts_.back() + width_, axis_.run_end(cuts_.back())}));
+    }
+  }
+
+  Index rows_;
+  Index width_;
+  Axis axis_;
+  Index panels_ = 0;
+  std::vector<Index> cuts_{0};
+};
+
+}  // namespace tercet::qr

@@ -1,0 +1,20 @@
+#pragma once
+
+// The orthogonal factor. All of these are collective, and need a factorisation made for
+// Use::kApplyQ.
+
+#include "qr/factor/factor.hpp"
+
+namespace tercet::qr {
+
+/// c = Q c or Qᵀ c, for a `c` whose rows are dealt out as the factored matrix's are.
+void apply_q(const Factorisation& qr, Apply apply, const DistributedView& c, Backend& backend);
+
+/// The same for a few vectors, of which every grid column has a copy of its rows. They travel
+/// instead of the reflectors.
+void apply_q_to_vectors(const Factorisation& qr, Apply apply, Matrix& my_rows, Backend& backend);
+
+/// Overwrites the factored matrix with the first min(m, n) columns of Q, and returns those.
+DistributedView form_q(const Factorisation& qr, Backend& backend);
+
+}  // namespace tercet::qr

@@ -1,0 +1,190 @@
+// A panel is factored through its Gram matrix, with one reduction a pass, wherever its measured
+// conditioning makes that as accurate as Householder's method. Otherwise it is split in two, as in
+// Elmroth and Gustavson's recursive QR, down to single columns if need be.
+
+#include "qr/factor/panel.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "qr/kernels/kernels.hpp"
+
+namespace tercet::qr {
+namespace {
+
+/// What a panel's Gram matrix says of it.
+enum class Verdict {
+  kNearlyOrthogonal,  ///< Its Cholesky factor is the R of a QR factorisation, to rounding.
+  kIndependent,       ///< That factor is good enough to make the columns nearly orthogonal.
+  kDependent,
+  kOutOfRange,  ///< A column is zero, not finite, or too large or small to square.
+};
+
+constexpr double kLargestSquare = 0x1p600;
+constexpr int kMostPasses = 3;  // For scale, for condition, and one to spare.
+
+Verdict judge(ConstView gram, Matrix& r) {
+  constexpr double kNearlyOrthogonal = 32;
+  constexpr double kIndependent = 1e14;
+  for (Index j = 0; j < gram.columns; ++j) {
+    const bool in_range = gram(j, j) > 1 / kLargestSquare && gram(j, j) < kLargestSquare;
+    if (!in_range) return Verdict::kOutOfRange;
+  }
+  std::optional<Matrix> factor = cholesky(gram);
+  if (!factor) return Verdict::kDependent;
+  r = std::move(*factor);
+  const double skew = skewness(r);
+  if (skew <= kNearlyOrthogonal) return Verdict::kNearlyOrthogonal;
+  return skew <= kIndependent ? Verdict::kIndependent : Verdict::kDependent;
+}
+
+/// The first rank does all the small work, since ranks that rounded differently would disagree.
+void share_factors(const Panel& panel, PanelFactors& factors) {
+  broadcast(*panel.down, factors.r, panel.width(), panel.width());
+  broadcast(*panel.down, factors.t_transposed, panel.width(), panel.width());
+}
+
+PanelFactors factor_gathered(const Panel& panel, Need need) {
+  Matrix whole = panel.gather_top(panel.rows.size);
+  PanelFactors factors;
+  if (panel.down->is_root()) factors = factor_unblocked(whole, need);
+  broadcast(*panel.down, whole, panel.rows.size, panel.width());
+  share_factors(panel, factors);
+  panel.set_top(whole);
+  return factors;
+}
+
+PanelFactors factor_nearly_orthogonal(const Panel& panel, Matrix r, Need need) {
+  const Index width = panel.width();
+  const Matrix top = panel.gather_top(width);
+  Reconstruction parts;
+  if (panel.down->is_root()) parts = reconstruct(top, std::move(r), need);
+  broadcast(*panel.down, parts.u, width, width);
+  broadcast(*panel.down, parts.v_top, width, width);
+  share_factors(panel, parts.factors);
+  panel.backend->solve_right(panel.rows_from(width).local, parts.u);
+  panel.set_top(parts.v_top);
+  return std::move(parts.factors);
+}
+
+/// The lower left block of Tᵀ for two block reflectors in turn: -T₂ᵀ (V₂ᵀ V₁) T₁ᵀ.
+void couple(const Panel& panel, Index middle, View t_transposed) {
+  const Range left{0, middle};
+  const Range right{middle, panel.width()};
+  const View below = panel.rows_from(middle).local;
+  Matrix cross = panel.backend->cross_product(below.column_block(right), below.column_block(left));
+  sum_over(*panel.down, cross);
+  Matrix product(right.size(), left.size());
+  kernels::add_product(1, cross, t_transposed.block(left, left), product);
+  kernels::add_product(-1, t_transposed.block(right, right), product,
+                       t_transposed.block(right, left), kernels::Shape::kLower);
+}
+
+PanelFactors factor_halves(const Panel& panel, Need need) {
+  const Index width = panel.width();
+  const Range left{0, width > 16 ? round_up(width / 2, 8) : width / 2};
+  const Range right{left.end, width};
+  PanelFactors whole{Matrix(width, width), Matrix(width, width)};
+  const auto place = [&](const PanelFactors& half, Range range) {
+    copy(half.r, whole.r.view().block(range, range));
+    copy(half.t_transposed, whole.t_transposed.view().block(range, range));
+  };
+
+  const Panel later = panel.columns(right);
+  place(factor_panel(panel.columns(left), Need::kWholeT), left);
+  panel.backend->reflect({panel.columns(left).local, whole.t_transposed.view().block(left, left)},
+                         Apply::kQTransposed, later.local, *panel.down, {});
+  copy(later.gather_top(left.end), whole.r.view().block(left, right));
+  later.set_top(Matrix(left.size(), right.size()));
+  place(factor_panel(later.rows_from(left.end), need), right);
+  if (need == Need::kWholeT) couple(panel, left.end, whole.t_transposed);
+  return whole;
+}
+
+/// For columns that are all zero, H = I. For one that is not finite, NaN passes through.
+PanelFactors factor_degenerate(const Panel& panel, double value) {
+  PanelFactors factors{Matrix(panel.width(), panel.width()), Matrix(panel.width(), panel.width())};
+  factors.r(0, 0) = factors.t_transposed(0, 0) = value;
+  panel.set_top(Matrix::identity(panel.width()));
+  return factors;
+}
+
+PanelFactors factor_tall(const Panel& panel, Need need, int passes_left);
+
+/// A = X U and X = Q R give A = Q (R U).
+PanelFactors factor_preconditioned(const Panel& panel, const Matrix& upper, Need need,
+                                   int passes_left) {
+  panel.backend->solve_right(panel.local, upper);
+  PanelFactors factors = factor_tall(panel, need, passes_left - 1);
+  Matrix r(panel.width(), panel.width());
+  kernels::add_product(1, factors.r, upper, r);
+  factors.r = std::move(r);
+  return factors;
+}
+
+PanelFactors factor_out_of_range(const Panel& panel, Need need, int passes_left) {
+  Matrix largest = panel.backend->column_magnitudes(panel.local);
+  panel.down->allreduce(largest.values(), Reduction::max);
+  const auto [least, most] = std::ranges::minmax(largest.values());
+  if (most == 0) return factor_degenerate(panel, 0);
+  if (least == 0 || std::isinf(most) || passes_left == 0) {
+    return panel.width() > 1 ? factor_halves(panel, need) : factor_degenerate(panel, std::nan(""));
+  }
+  Matrix scales(panel.width(), panel.width());
+  for (Index j = 0; j < panel.width(); ++j) {
+    scales(j, j) = std::ldexp(1, std::clamp(std::ilogb(largest(j, 0)), -1000, 1000));
+  }
+  return factor_preconditioned(panel, scales, need, passes_left);
+}
+
+PanelFactors factor_tall(const Panel& panel, Need need, int passes_left) {
+  Matrix gram = panel.backend->gram(panel.local);
+  sum_over(*panel.down, gram);
+  Matrix r;
+  const Verdict verdict =
+      panel.down->broadcast_value(panel.down->is_root() ? judge(gram, r) : Verdict{});
+  if (verdict == Verdict::kNearlyOrthogonal) {
+    return factor_nearly_orthogonal(panel, std::move(r), need);
+  }
+  if (verdict == Verdict::kOutOfRange) return factor_out_of_range(panel, need, passes_left);
+  if (verdict == Verdict::kDependent || passes_left == 0) return factor_halves(panel, need);
+  broadcast(*panel.down, r, panel.width(), panel.width());
+  return factor_preconditioned(panel, r, need, passes_left);
+}
+
+}  // namespace
+
+Matrix Panel::gather_top(Index count) const {
+  Matrix mine(rows.local(count), width());
+  backend->read(local.row_block({0, mine.rows()}), mine);
+  if (rows.parts == 1) return mine;
+  return all_rows(mine, rows.slice({0, count}), *down);
+}
+
+void Panel::set_top(ConstView top) const {
+  rows.for_my_runs({0, top.rows}, [&](Range run, Range local_run) {
+    backend->write(top.row_block(run), local.row_block(local_run));
+  });
+}
+
+void Panel::set_upper(ConstView top) const {
+  rows.for_my_runs({0, top.rows}, [&](Range run, Range local_run) {
+    Matrix merged(run.size(), width());
+    backend->read(local.row_block(local_run), merged);
+    for (Index j = run.begin; j < width(); ++j) {
+      std::copy_n(&top(run.begin, j), std::min(j + 1, run.end) - run.begin, &merged(0, j));
+    }
+    backend->write(merged, local.row_block(local_run));
+  });
+}
+
+PanelFactors factor_panel(const Panel& panel, Need need) {
+  // Short panels are rarely near orthogonal, and their small matrices cost as much as the rest.
+  constexpr Index kWidestUnblocked = 32;
+  const bool is_short = panel.rows.size < std::max<Index>(128, 5 * panel.width());
+  if (!is_short) return factor_tall(panel, need, kMostPasses);
+  return panel.width() <= kWidestUnblocked ? factor_gathered(panel, need)
+                                           : factor_halves(panel, need);
+}
+
+}  // namespace tercet::qr

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "qr/factor/schedule.hpp"
+#include "qr/matrix/distributed.hpp"
+
+namespace tercet::qr {
+
+/// What a user may choose about a factorisation.
+struct Settings {
+  int threads = 1;
+  Index block_size = 0;  ///< 0 to choose it from the shape and the machine.
+  Schedule schedule = Schedule::kCriticalPath;
+};
+
+inline constexpr Index kLargestBlockSize = 1024;
+
+/// How a factorisation is run. The block size is the same on all ranks.
+struct Plan {
+  Index block_size = 0;
+  /// Tasks that run at once, on a thread each. If 1, all threads share each task's rows.
+  int workers = 1;
+  Schedule schedule = Schedule::kCriticalPath;
+};
+
+/// The block size for a matrix that is yet to be dealt out. It may differ between unlike nodes.
+Index choose_block_size(Index rows, Index columns, GridShape grid, int threads);
+
+/// Collective. Where grid columns share the matrix, panels are cut from its own blocks.
+Plan make_plan(const DistributedView& matrix, const Settings& settings);
+
+}  // namespace tercet::qr

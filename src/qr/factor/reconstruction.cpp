@@ -1,0 +1,75 @@
+#include <cmath>
+#include <utility>
+
+#include "qr/factor/small.hpp"
+#include "qr/kernels/kernels.hpp"
+
+namespace tercet::qr {
+namespace {
+
+/// One left-looking step: lower(j:, j) -= lower(j:, :j) other(j, :j)ᵀ, and zeros above it.
+void eliminate_into_column(View lower, ConstView other, Index j) {
+  kernels::add_matrix_vector(-1, lower.block({j, lower.rows}, {0, j}), &other(j, 0), other.stride,
+                             &lower(j, j));
+  std::ranges::fill(lower.column(j).first(static_cast<std::size_t>(j)), 0);
+}
+
+void scale_column(View lower, Index j, double factor) {
+  for (Index i = j; i < lower.rows; ++i) lower(i, j) *= factor;
+}
+
+/// U = -T V₁ᵀ R, so T = -U R⁻¹ V₁⁻ᵀ.
+Matrix transposed_t(const Reconstruction& parts) {
+  Matrix t(parts.u.rows(), parts.u.rows());
+  add(-1, parts.u, t);
+  kernels::solve_right(t, parts.factors.r);
+  kernels::solve_right(t, transposed(parts.v_top));
+  return transposed(t);
+}
+
+Matrix diagonal_of_t(const Reconstruction& parts) {
+  Matrix t(parts.u.rows(), parts.u.rows());
+  for (Index j = 0; j < t.rows(); ++j) t(j, j) = -parts.u(j, j) / parts.factors.r(j, j);
+  return t;
+}
+
+}  // namespace
+
+std::optional<Matrix> cholesky(ConstView gram) {
+  Matrix lower = transposed(gram);
+  for (Index j = 0; j < lower.columns(); ++j) {
+    eliminate_into_column(lower, lower, j);
+    if (!(lower(j, j) > 0)) return std::nullopt;
+    scale_column(lower, j, 1 / std::sqrt(lower(j, j)));
+  }
+  return transposed(lower);
+}
+
+double skewness(ConstView r) {
+  // With unit columns the σ² sum to the width, which leaves the Frobenius norm of the inverse.
+  Matrix inverse(r.rows, r.rows);
+  for (Index j = 0; j < r.columns; ++j) {
+    inverse(j, j) = std::sqrt(kernels::sum_of_squares(r.column(j)));
+  }
+  kernels::solve_right(inverse, r);
+  return kernels::sum_of_squares(inverse.values()) - static_cast<double>(r.rows);
+}
+
+Reconstruction reconstruct(ConstView top, Matrix r, Need need) {
+  Matrix v(top);
+  Matrix u_transposed = transposed(top);
+  for (Index j = 0; j < top.columns; ++j) {
+    eliminate_into_column(v, u_transposed, j);
+    eliminate_into_column(u_transposed, v, j);
+    // This sign makes the pivot grow, so that the elimination is stable without row exchanges.
+    const double sign = -std::copysign(1.0, u_transposed(j, j));
+    for (Index i = j; i < top.columns; ++i) u_transposed(i, j) -= r(j, i) *= sign;
+    scale_column(v, j, 1 / u_transposed(j, j));
+    v(j, j) = 1;
+  }
+  Reconstruction parts{{std::move(r), {}}, std::move(v), transposed(u_transposed)};
+  parts.factors.t_transposed = need == Need::kWholeT ? transposed_t(parts) : diagonal_of_t(parts);
+  return parts;
+}
+
+}  // namespace tercet::qr

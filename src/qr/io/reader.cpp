@@ -1,0 +1,103 @@
+#include "qr/io/reader.hpp"
+
+#include "core/progress.hpp"
+#include "core/stage_timer.hpp"
+#include "parallel/agreement.hpp"
+#include "qr/io/matrix_market.hpp"
+#include "qr/io/table.hpp"
+
+namespace tercet::qr {
+namespace {
+
+std::unique_ptr<Source> open_text(InputStream stream, std::string_view start, Header header,
+                                  int threads) {
+  const std::string name = stream.name();
+  if (start.starts_with("PK\x03\x04")) {
+    throw InputError("{}: a zip archive, such as .npz or .xlsx; save the matrix as .npy or CSV",
+                     name);
+  }
+  auto text = std::make_unique<TextSlabs>(std::move(stream), start);
+  if (!text->refill()) throw InputError("{}: the file is empty", name);
+  if (is_matrix_market(text->text())) return open_matrix_market(std::move(text), threads);
+  // Without its banner, a list of coordinates would pass for a table of three columns.
+  if (const std::string lower = lower_case(name);
+      lower.ends_with(".mtx") || lower.find(".mtx.") != std::string::npos) {
+    throw InputError("{}: line 1: the %%MatrixMarket banner is missing", name);
+  }
+  return open_table(std::move(text), header, threads);
+}
+
+/// Whether other ranks would find the same bytes under the same name.
+bool is_shareable(const InputStream& stream) {
+  return can_reopen(stream) && !stream.is_compressed();
+}
+
+}  // namespace
+
+void check_matrix_size(Index rows, Index columns, std::string_view place) {
+  constexpr Index kMostEntries = Index{1} << 50;
+  if (rows < 0 || columns < 0) throw InputError("{}: the size is not two whole numbers", place);
+  if (std::max<Index>(rows, 1) <= kMostEntries / std::max<Index>(columns, 1)) return;
+  throw InputError("{}: a {} x {} matrix needs {:.3g} bytes; the limit is 2^50 entries", place,
+                   rows, columns, 8 * static_cast<double>(rows) * static_cast<double>(columns));
+}
+
+MatrixReader::MatrixReader(const std::string& path, Communicator& ranks, int threads, Header header)
+    : path_(path), ranks_(ranks), threads_(threads) {
+  const StageTimer timer("read");
+  agreed_on_root(ranks, [&] { open(header); });
+  layout_ = ranks.broadcast_value(layout_);
+  shared_npy_ = ranks.broadcast_value(shared_npy_);
+}
+
+void MatrixReader::open(Header header) {
+  InputStream stream(path_);
+  const std::string start = take_start(stream);
+  if (!start.starts_with(kNpyMagic)) {
+    source_ = open_text(std::move(stream), start, header, threads_);
+  } else if (const NpyHeader npy = read_npy_header(stream, start); is_shareable(stream)) {
+    shared_npy_ = npy;
+  } else {
+    source_ = stream_npy(std::move(stream), npy);
+  }
+  layout_ = source_ ? source_->layout() : shared_npy_->layout;
+}
+
+void MatrixReader::read(const DistributedView& matrix) {
+  const StageTimer timer("read");
+  shared_npy_ ? read_shared(matrix) : read_streamed(matrix);
+  source_.reset();
+}
+
+void MatrixReader::read_streamed(const DistributedView& matrix) {
+  Progress progress("reading " + path_);
+  Slab slab;
+  for (Index first = 0;; first += std::ssize(slab.run)) {
+    slab.run.clear();
+    slab.entries.clear();
+    bool more = false;
+    agreed_on_root(ranks_, [&] { more = source_->next(slab); });
+    if (!ranks_.broadcast_value(more)) return;
+    scatter_run(matrix, layout_.order, first, slab.run, threads_);
+    scatter_entries(matrix, slab.entries);
+    progress.update(first > 0 ? static_cast<double>(first) / static_cast<double>(rows() * columns())
+                              : -1);
+  }
+}
+
+void MatrixReader::read_shared(const DistributedView& matrix) {
+  const NpyHeader& header = *shared_npy_;
+  const auto file = ranks_.open(path_, SharedFile::Access::read, path_);
+  std::vector<double> values;
+  for_slabs(header.entries(), ranks_, [&](Range run) {
+    values.resize(run.size());
+    agreed(ranks_, [&] {
+      header.decode(run.begin, values, path_, [&](std::span<std::byte> bytes) {
+        file->read_at(header.data_offset + run.begin * header.entry_bytes, bytes);
+      });
+    });
+    scatter_run(matrix, layout_.order, run.begin, values, threads_);
+  });
+}
+
+}  // namespace tercet::qr

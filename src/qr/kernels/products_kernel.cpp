@@ -1,0 +1,245 @@
+// Matrix products for the update. Only the narrow left factor is packed, a chunk of rows at a
+// time; the trailing matrix is read and written where it lies.
+
+#include "qr/kernels/kernels.hpp"
+#include "qr/kernels/scratch.hpp"
+#include "qr/kernels/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "qr/kernels/products_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "qr/kernels/tile-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tercet::qr::kernels::HWY_NAMESPACE {
+
+/// Writes factor * a as strips of kTileRows rows, the last one padded with zeros.
+void pack(double factor, ConstView a, double* HWY_RESTRICT strips) {
+  const Index whole = a.rows / kTileRows * kTileRows;
+  for (Index i = 0; i < whole; i += kTileRows) {
+    for (Index j = 0; j < a.columns; ++j, strips += kTileRows) {
+      for (Index v = 0; v < kTileRows; v += kLanes) {
+        const Vector values = hn::LoadU(kDoubles, &a(i + v, j));
+        hn::Store(hn::Mul(values, hn::Set(kDoubles, factor)), kDoubles, strips + v);
+      }
+    }
+  }
+  if (whole == a.rows) return;
+  std::fill_n(strips, kTileRows * a.columns, 0);
+  add(factor, a.rows_from(whole), {strips, a.rows - whole, a.columns, kTileRows});
+}
+
+/// Two neighbouring elements from each of several places `step` apart.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load_pairs(Tag tag, const double* from, Index step) {
+  constexpr auto kPairs = static_cast<Index>(hn::MaxLanes(Tag{})) / 2;
+  if constexpr (kPairs <= 1) {
+    return hn::LoadU(tag, from);
+  } else {
+    const hn::Half<Tag> half;
+    return Combine(tag, load_pairs(half, from + kPairs / 2 * step, step),
+                   load_pairs(half, from, step));
+  }
+}
+
+/// Transposes two rows of a vector's worth of columns into a strip.
+template <class Tag>
+HWY_INLINE void pack_two_rows(Tag tag, const double* from, Index stride, double* to) {
+  if constexpr (hn::MaxLanes(Tag{}) == 1) {
+    to[0] = from[0];
+    to[kTileRows] = from[1];
+  } else {
+    const auto even = load_pairs(tag, from, 2 * stride);
+    const auto odd = load_pairs(tag, from + stride, 2 * stride);
+    hn::Store(InterleaveLower(tag, even, odd), tag, to);
+    hn::Store(InterleaveUpper(tag, even, odd), tag, to + kTileRows);
+  }
+}
+
+/// Writes aᵀ, for an `a` of up to kTileRows columns, as one strip padded with zeros.
+void pack_transposed_strip(ConstView a, double* HWY_RESTRICT strip) {
+  const Index even_rows = a.rows / 2 * 2;
+  const Index whole = a.columns / kLanes * kLanes;
+  for (Index j = 0; j < whole; j += kLanes) {
+    for (Index i = 0; i < even_rows; i += 2) {
+      pack_two_rows(kDoubles, &a(i, j), a.stride, strip + i * kTileRows + j);
+    }
+  }
+  for (Index j = 0; j < round_up(a.columns, kLanes); ++j) {
+    for (Index i = j < whole ? even_rows : 0; i < a.rows; ++i) {
+      strip[i * kTileRows + j] = j < a.columns ? a(i, j) : 0;
+    }
+  }
+}
+
+void pack_transposed(ConstView a, double* strips) {
+  for (Index j = 0; j < a.columns; j += kTileRows) {
+    pack_transposed_strip(a.column_block({j, std::min(a.columns, j + kTileRows)}),
+                          strips + j * a.rows);
+  }
+}
+
+/// c += (packed strips) b, for a few columns of b and c.
+struct StripProduct {
+  const double* strips;
+  ConstView b;
+  View c;
+  Index diagonal;  ///< Row i of the strips is zero on one side of term i + `diagonal`.
+};
+
+/// Runs tiles(vectors, columns, product) on the whole tiles of a product, and then on the rows
+/// that are left, through a buffer if they are not whole vectors.
+template <class Tiles>
+HWY_INLINE void cover(const StripProduct& product, const Tiles& tiles) {
+  const auto run = [&](Index vectors, const StripProduct& part) HWY_ATTR {
+    with_constant<kTileVectors>(vectors, [&](auto height) HWY_ATTR {
+      with_constant<kTileColumns>(part.c.columns,
+                                  [&](auto width) HWY_ATTR { tiles(height, width, part); });
+    });
+  };
+  const auto& [strips, b, c, diagonal] = product;
+  const Index whole = c.rows / kTileRows * kTileRows;
+  run(kTileVectors, {strips, b, c.row_block({0, whole}), diagonal});
+  const View edge = c.rows_from(whole);
+  if (edge.rows == 0) return;
+  StripProduct rest{strips + whole * b.rows, b, edge, diagonal + whole};
+  if (edge.rows % kLanes == 0) return run(edge.rows / kLanes, rest);
+  HWY_ALIGN double buffer[kTileRows * kTileColumns] = {};
+  rest.c = {buffer, edge.rows, edge.columns, kTileRows};
+  run(ceiling_divide(edge.rows, kLanes), rest);
+  add(1, rest.c, edge);
+}
+
+/// Hands out the columns of the next strip of the right factor, and then those of the next chunk
+/// of the left, for tiles to fetch.
+struct FetchQueue {
+  ConstView next_strip;
+  ConstView next_chunk;
+  const double* already_here;
+
+  HWY_INLINE const double* pop() {
+    ConstView& source = next_strip.columns > 0 ? next_strip : next_chunk;
+    if (source.empty()) return already_here;
+    --source.columns;
+    return std::exchange(source.data, source.data + source.stride);
+  }
+};
+
+/// Tiles with long sums, which fetch whole columns as they go.
+template <int kVectors, int kColumns>
+HWY_NOINLINE void add_deep_tiles(const StripProduct& product, FetchQueue& queue) {
+  const auto [strips, b, c, diagonal] = product;
+  for (Index i = 0; i < c.rows; i += kTileRows) {
+    const double* upcoming[kTileVectors];
+    for (const double*& column : upcoming) column = queue.pop();
+    const Index first = std::clamp<Index>(i + diagonal, 0, b.rows);
+    Tile<kVectors, kColumns> tile;
+    tile.clear();
+    tile.template add_terms<kLineDoubles>(strips + i * b.rows + first * kTileRows, b.data + first,
+                                          b.stride, b.rows - first, [&](Index k) {
+                                            for (const double* column : upcoming) fetch(column + k);
+                                          });
+    tile.add_to(c.data + i, c.stride);
+  }
+}
+
+/// The place of the strip of `view` that follows the one which ends at column `end` of `rows`.
+ConstView strip_after(ConstView view, Range rows, Range next_rows, Index end) {
+  if (end == view.columns) return view.block(next_rows, {0, strip_width(view.columns)});
+  return view.block(rows, {end, end + strip_width(view.columns - end)});
+}
+
+/// c += aᵀ b; with `upper_only`, tiles wholly below the diagonal of c are left out.
+void add_transposed(ConstView a, ConstView b, View c, Shape shape, bool upper_only) {
+  const Index step = chunk_rows(a.columns, kLineDoubles);
+  double* strips = scratch(step * round_up(a.columns, kTileRows));
+  for (Index top = 0; top < a.rows; top += step) {
+    const Range rows{top, std::min(a.rows, top + step)};
+    const Range next_rows{rows.end, std::min(a.rows, rows.end + step)};
+    pack_transposed(a.row_block(rows), strips);
+    FetchQueue queue{{}, a.row_block(next_rows), strips};
+    for (Index j = 0, end = 0; j < b.columns; j = end) {
+      end = j + strip_width(b.columns - j);
+      if (!upper_only) queue.next_strip = strip_after(b, rows, next_rows, end);
+      const Index height = upper_only ? std::min(c.rows, round_up(end, kLanes)) : c.rows;
+      cover({strips, b.block(rows, {j, end}), c.block({0, height}, {j, end}),
+             shape == Shape::kLower ? -top : -a.columns},
+            [&](auto vectors, auto columns, const StripProduct& part)
+                HWY_ATTR { add_deep_tiles<vectors, columns>(part, queue); });
+    }
+  }
+}
+
+/// Tiles with short sums, which each fetch their own rows of the next strip and chunk.
+template <int kVectors, int kColumns>
+HWY_NOINLINE void add_shallow_tiles(const StripProduct& product, const double* next_strip,
+                                    const ConstView& next_chunk) {
+  const auto [strips, b, c, diagonal] = product;
+  for (Index i = 0; i < c.rows; i += kTileRows) {
+    fetch_tile(next_strip + i, c.stride, kTileColumns);
+    fetch_tile(next_chunk.data + i, next_chunk.stride, next_chunk.columns);
+    Tile<kVectors, kColumns> tile;
+    tile.clear();
+    tile.template add_terms<4>(strips + i * b.rows, b.data, b.stride,
+                               std::min(b.rows, i + kTileRows + diagonal), [](Index) {});
+    tile.add_to(c.data + i, c.stride);
+  }
+}
+
+void add_plain(double factor, ConstView a, ConstView b, View c, Shape shape) {
+  const Index step = chunk_rows(a.columns, kTileRows);
+  double* strips = scratch(step * a.columns);
+  for (Index top = 0; top < a.rows; top += step) {
+    const Range rows{top, std::min(a.rows, top + step)};
+    const Range next_rows{rows.end, std::min(a.rows, rows.end + step)};
+    pack(factor, a.row_block(rows), strips);
+    const Index to_fetch = next_rows.empty() ? 0 : a.columns;
+    const Index fetched_a_strip = ceiling_divide(to_fetch, ceiling_divide(b.columns, kTileColumns));
+    Range fetched;
+    for (Index j = 0, end = 0; j < b.columns; j = end) {
+      end = j + strip_width(b.columns - j);
+      fetched = {fetched.end, std::min(to_fetch, fetched.end + fetched_a_strip)};
+      const double* next_strip = strip_after(c, rows, next_rows, end).data;
+      const ConstView next_chunk = a.block(next_rows, fetched);
+      cover({strips, b.column_block({j, end}), c.block(rows, {j, end}),
+             shape == Shape::kLower ? top : a.columns},
+            [&](auto vectors, auto columns, const StripProduct& part)
+                HWY_ATTR { add_shallow_tiles<vectors, columns>(part, next_strip, next_chunk); });
+    }
+  }
+}
+
+TileSize target_tile_size() { return {kTileRows, kTileColumns}; }
+
+}  // namespace tercet::qr::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tercet::qr::kernels {
+
+HWY_EXPORT(add_plain);
+HWY_EXPORT(add_transposed);
+HWY_EXPORT(target_tile_size);
+
+TileSize tile_size() { return HWY_DYNAMIC_DISPATCH(target_tile_size)(); }
+
+void add_product(double factor, ConstView a, ConstView b, View c, Shape shape) {
+  if (a.empty() || c.empty()) return;
+  if (b.columns == 1) return add_matrix_vector(factor, a, b.data, 1, c.data);
+  HWY_DYNAMIC_DISPATCH(add_plain)(factor, a, b, c, shape);
+}
+
+void add_transposed_product(ConstView a, ConstView b, View c, Shape shape) {
+  if (a.empty() || c.empty()) return;
+  if (b.columns == 1) return add_column_dots(1, a, b.data, c.data);
+  HWY_DYNAMIC_DISPATCH(add_transposed)(a, b, c, shape, false);
+}
+
+void add_gram(ConstView a, View gram) {
+  if (a.columns == 1) return add_column_dots(1, a, a.data, gram.data);
+  HWY_DYNAMIC_DISPATCH(add_transposed)(a, a, gram, Shape::kDense, true);
+}
+
+}  // namespace tercet::qr::kernels
+#endif

@@ -1,0 +1,112 @@
+// The register tile that the products and the triangular solve share, once for each vector target.
+
+#if defined(TERCET_QR_TILE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TERCET_QR_TILE_INL
+#undef TERCET_QR_TILE_INL
+#else
+#define TERCET_QR_TILE_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <utility>
+
+#include "qr/matrix/view.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tercet::qr::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Doubles = hn::ScalableTag<double>;
+using Vector = hn::Vec<Doubles>;
+
+inline constexpr Doubles kDoubles;
+inline constexpr Index kLanes = static_cast<Index>(hn::MaxLanes(kDoubles));
+inline constexpr Index kLineDoubles = 8;
+
+// The sums fill three quarters of the registers, of which x86 before AVX-512 has 16, others 32.
+inline constexpr int kTileVectors = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 2 : 4;
+inline constexpr int kTileColumns = 6;
+inline constexpr Index kTileRows = kTileVectors * kLanes;
+
+HWY_INLINE void fetch(const double* address) { __builtin_prefetch(address, 0, 2); }
+
+/// Fetches a tile's height of each of `columns` columns.
+HWY_INLINE void fetch_tile(const double* corner, Index stride, Index columns) {
+  for (Index j = 0; j < columns; ++j, corner += stride) {
+    for (Index i = 0; i < kTileRows; i += kLineDoubles) fetch(corner + i);
+  }
+}
+
+/// Stops the compiler from unrolling a remainder loop by what it knows of the start.
+HWY_INLINE void hide_value(Index& value) { asm("" : "+r"(value)); }
+
+/// Calls body with `count`, which is from 1 to kMost, as a compile-time constant.
+template <int kMost, class Body>
+HWY_INLINE void with_constant(Index count, const Body& body) {
+  if constexpr (kMost > 1) {
+    if (count < kMost) return with_constant<kMost - 1>(count, body);
+  }
+  body(std::integral_constant<int, kMost>{});
+}
+
+/// The width of the next strip when `left` columns remain. The last two share what is left, since
+/// a tile of one or two columns has too few sums to hide the latency of a multiply-add.
+HWY_INLINE Index strip_width(Index left) {
+  if (left <= kTileColumns) return left;
+  return left < 2 * kTileColumns ? (left + 1) / 2 : kTileColumns;
+}
+
+/// A block of a product, summed in registers. The left factor is a packed strip: kTileRows rows,
+/// one column after another. The right factor is read where it lies.
+template <int kVectors, int kColumns>
+struct Tile {
+  Vector sums[kColumns][kVectors];
+
+  template <class Body>
+  HWY_INLINE static void for_each(const Body& body) {
+#pragma GCC unroll 8
+    for (int j = 0; j < kColumns; ++j) {
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v) body(j, v);
+    }
+  }
+
+  HWY_INLINE void clear() {
+    for_each([&](int j, int v) HWY_ATTR { sums[j][v] = hn::Zero(kDoubles); });
+  }
+
+  HWY_INLINE void add_term(const double* strip, const double* b, Index stride) {
+    for_each([&](int j, int v) HWY_ATTR {
+      sums[j][v] = hn::MulAdd(hn::Load(kDoubles, strip + v * kLanes),
+                              hn::Set(kDoubles, b[j * stride]), sums[j][v]);
+    });
+  }
+
+  /// Adds `count` terms, calling before_group(k) ahead of each whole group of kGroup from the kth.
+  template <int kGroup, class Hook>
+  HWY_INLINE void add_terms(const double* strip, const double* b, Index stride, Index count,
+                            const Hook& before_group) {
+    Index k = 0;
+    for (; k + kGroup <= count; k += kGroup, strip += kGroup * kTileRows, b += kGroup) {
+      before_group(k);
+#pragma GCC unroll 8
+      for (int i = 0; i < kGroup; ++i) add_term(strip + i * kTileRows, b + i, stride);
+    }
+    hide_value(k);
+    for (; k < count; ++k, strip += kTileRows, ++b) add_term(strip, b, stride);
+  }
+
+  HWY_INLINE void add_to(double* c, Index stride) const {
+    for_each([&](int j, int v) HWY_ATTR {
+      double* place = c + j * stride + v * kLanes;
+      hn::StoreU(hn::Add(sums[j][v], hn::LoadU(kDoubles, place)), kDoubles, place);
+    });
+  }
+};
+
+}  // namespace tercet::qr::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <functional>
+
+#include "qr/matrix/axis.hpp"
+#include "qr/matrix/grid.hpp"
+
+namespace tercet::qr {
+
+/// A matrix dealt out over a grid in blocks, as ScaLAPACK does, in someone else's memory.
+struct DistributedView {
+  View local;
+  Axis rows;
+  Axis columns;
+  const Grid* grid = nullptr;
+
+  [[nodiscard]] DistributedView block(Range row_range, Range column_range) const {
+    return {local.block(rows.local(row_range), columns.local(column_range)), rows.slice(row_range),
+            columns.slice(column_range), grid};
+  }
+  [[nodiscard]] Index diagonal() const { return std::min(rows.size, columns.size); }
+};
+
+/// The whole of `matrix` on a grid of one rank.
+inline DistributedView on_one_rank(View matrix, const Grid& grid) {
+  return {matrix, {matrix.rows}, {matrix.columns}, &grid};
+}
+
+/// Zeros in pages of their own, large ones where the system has them.
+class Pages {
+ public:
+  Pages() = default;
+  explicit Pages(Index doubles);
+  [[nodiscard]] double* data() const { return values_.get(); }
+
+ private:
+  struct Unmap {
+    std::size_t bytes;
+    void operator()(double* values) const;
+  };
+  std::unique_ptr<double, Unmap> values_;
+};
+
+/// A distributed matrix that owns this rank's share.
+class DistributedMatrix {
+ public:
+  DistributedMatrix() = default;
+  /// Collective. Zeros, in square blocks of side `block`.
+  DistributedMatrix(const Grid& grid, Index rows, Index columns, Index block);
+
+  [[nodiscard]] DistributedView view() const { return {local_, rows_, columns_, &grid_}; }
+  [[nodiscard]] View local() const { return local_; }
+  [[nodiscard]] const Axis& rows() const { return rows_; }
+  [[nodiscard]] const Axis& columns() const { return columns_; }
+  [[nodiscard]] const Grid& grid() const { return grid_; }
+
+  /// Collective. Zeros, dealt out by the same rule.
+  [[nodiscard]] DistributedMatrix zeros(Index rows, Index columns) const {
+    return {grid_, rows, columns, rows_.block};
+  }
+  /// Collective.
+  [[nodiscard]] DistributedMatrix clone(int threads) const;
+  /// Collective.
+  [[nodiscard]] DistributedMatrix select_columns(std::span<const Index> columns) const;
+  /// Collective, but moves nothing between ranks: the result is on the transposed grid.
+  [[nodiscard]] DistributedMatrix transposed() const;
+
+ private:
+  Grid grid_;
+  Axis rows_;
+  Axis columns_;
+  Pages pages_;
+  View local_;
+};
+
+/// The rows of `whole` that `axis` gives to this rank.
+Matrix my_rows(ConstView whole, const Axis& axis);
+
+/// Collective over `ranks`, who share out `axis`. All rows, from each rank's own.
+Matrix all_rows(ConstView mine, const Axis& axis, Communicator& ranks);
+
+/// Collective. The whole of a small matrix, on every rank.
+Matrix gathered(const DistributedView& matrix);
+
+/// Puts this rank's entries in their places in the whole of a small matrix.
+void place_mine(const DistributedView& matrix, View whole);
+
+/// Takes this rank's entries from the whole of a small matrix.
+void keep_mine(ConstView whole, const DistributedView& matrix);
+
+/// Zeroes the entries below the diagonal.
+void keep_upper(const DistributedView& matrix);
+
+/// Collective. A column of f(my part of each column), reduced over the ranks that share it.
+Matrix reduce_columns(const DistributedView& matrix, Reduction reduction, int threads,
+                      const std::function<double(std::span<const double>)>& f);
+
+/// Collective across the grid. This rank's rows of the listed columns.
+Matrix shared_columns(const DistributedView& matrix, std::span<const Index> columns);
+Matrix shared_columns(const DistributedView& matrix, Range columns);
+
+}  // namespace tercet::qr

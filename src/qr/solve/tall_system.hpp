@@ -1,0 +1,58 @@
+#pragma once
+
+#include "qr/solve/least_squares.hpp"
+#include "qr/solve/residual.hpp"
+
+namespace tercet::qr {
+
+/// A matrix A that is no wider than tall, with the QR factorisation of A₁, a largest independent
+/// set of its columns. Every call is collective.
+class TallSystem {
+ public:
+  /// Without `rcond`, all columns are taken to be independent.
+  TallSystem(DistributedMatrix a, std::optional<double> rcond, const SolveSettings& settings,
+             Backend& backend);
+  TallSystem(const TallSystem&) = delete;
+  TallSystem& operator=(const TallSystem&) = delete;
+
+  [[nodiscard]] Index rank() const { return std::ssize(basis_); }
+  [[nodiscard]] double condition() const { return condition_; }
+  [[nodiscard]] int refinement_steps() const { return refinement_steps_; }
+  [[nodiscard]] const DistributedMatrix& matrix() const { return a_; }
+
+  /// A₁⁺ b, the x that minimises ‖A₁ x - b‖, from this rank's rows of b.
+  Matrix least_squares(Matrix b, bool refine);
+  /// This rank's rows of A₁⁺ᵀ c, the shortest s with A₁ᵀ s = c.
+  Matrix minimum_norm(Matrix c, bool refine);
+  /// Zᵀ, where A = A₁ Z.
+  DistributedMatrix dependencies();
+
+  /// How many systems to solve at once.
+  [[nodiscard]] Index batch_size() const;
+
+ private:
+  using Wanted = Matrix Augmented::*;
+
+  void scale_columns();
+  void factor_basis();
+  [[nodiscard]] DistributedView r() const {
+    return factors_.view().block({0, rank()}, {0, rank()});
+  }
+  /// Solves the augmented system, but leaves Qᵀ s in place of s, which recover_tall() mends.
+  Augmented solve(Augmented right_side);
+  void recover_tall(Augmented& solution);
+  Matrix solve_for(Wanted wanted, const Augmented& right_side, bool refine);
+
+  const SolveSettings& settings_;
+  Backend& backend_;
+  int threads_;
+  DistributedMatrix a_;  // Column j is divided by 2 to the power exponents_[j].
+  std::vector<int> exponents_;
+  std::vector<Index> basis_;
+  DistributedMatrix factors_;
+  std::optional<Factorisation> qr_;
+  double condition_ = 0;
+  int refinement_steps_ = 0;
+};
+
+}  // namespace tercet::qr

@@ -1,0 +1,115 @@
+#include "qr/solve/triangular.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "core/random.hpp"
+#include "qr/kernels/kernels.hpp"
+
+namespace tercet::qr {
+namespace {
+
+void substitute_backward(ConstView upper, std::span<double> x) {
+  for (Index j = upper.columns; j-- > 0;) {
+    x[j] /= upper(j, j);
+    kernels::add_matrix_vector(-1, upper.block({0, j}, {j, j + 1}), &x[j], 1, x.data());
+  }
+}
+
+void substitute_forward(ConstView upper, std::span<double> x) {
+  for (Index j = 0; j < upper.columns; ++j) {
+    kernels::add_column_dots(-1, upper.block({0, j}, {j, j + 1}), x.data(), &x[j]);
+    x[j] /= upper(j, j);
+  }
+}
+
+/// Finishes the rows of x in one diagonal block. `known` is this rank's part of what the rows that
+/// are already solved contribute to them.
+template <class Substitute>
+void solve_block(const DistributedView& r, Range block, Matrix known, View x,
+                 const Substitute& substitute) {
+  Communicator& ranks = r.grid->all();
+  sum_over(ranks, known);
+  const int owner = r.grid->rank_at(r.rows.owner(block.begin), r.columns.owner(block.begin));
+  Matrix piece(x.row_block(block));
+  if (ranks.rank() == owner) {
+    add(-1, known, piece);
+    for (Index k = 0; k < x.columns; ++k) {
+      substitute(r.block(block, block).local, piece.view().column(k));
+    }
+  }
+  broadcast(ranks, piece, block.size(), x.columns, owner);
+  copy(piece, x.row_block(block));
+}
+
+Range diagonal_block(const DistributedView& r, Index index) {
+  return {index * r.rows.block, std::min(r.columns.size, (index + 1) * r.rows.block)};
+}
+
+/// Multiplies x by `weights`, scales it to unit length, and returns the length that it had.
+double weigh_and_normalise(Matrix& x, const Matrix& weights) {
+  for (Index i = 0; i < x.rows(); ++i) x(i, 0) *= weights(i, 0);
+  const double length = std::sqrt(kernels::sum_of_squares(x.values()));
+  for (double& value : x.values()) value /= length;
+  return length;
+}
+
+}  // namespace
+
+void solve_upper(const DistributedView& r, View x) {
+  Matrix sums(r.local.rows, x.columns);
+  for (Index index = ceiling_divide(r.columns.size, r.rows.block); index-- > 0;) {
+    const Range block = diagonal_block(r, index);
+    Matrix known(block.size(), x.columns);
+    if (r.rows.owns(block.begin)) copy(sums.view().row_block(r.rows.local(block)), known);
+    solve_block(r, block, std::move(known), x, substitute_backward);
+    const View above = r.block({0, block.begin}, block).local;
+    kernels::add_product(1, above, x.row_block(block), sums.view().row_block({0, above.rows}));
+  }
+}
+
+void solve_upper_transposed(const DistributedView& r, View x) {
+  Matrix solved(r.local.rows, x.columns);
+  for (Index index = 0; index * r.rows.block < r.columns.size; ++index) {
+    const Range block = diagonal_block(r, index);
+    const View above = r.block({0, block.begin}, block).local;
+    Matrix known(block.size(), x.columns);
+    kernels::add_transposed_product(above, solved.view().row_block({0, above.rows}), known);
+    solve_block(r, block, std::move(known), x, substitute_forward);
+    if (r.rows.owns(block.begin)) {
+      copy(x.row_block(block), solved.view().row_block(r.rows.local(block)));
+    }
+  }
+}
+
+Matrix upper_column_norms(const DistributedView& r) {
+  Matrix norms(r.columns.size, 1);
+  for (Index j = 0; j < r.local.columns; ++j) {
+    const Index column = r.columns.global(j);
+    norms(column, 0) = kernels::sum_of_squares(r.local.column(j).first(r.rows.local(column + 1)));
+  }
+  sum_over(r.grid->all(), norms);
+  for (double& norm : norms.values()) norm = std::sqrt(norm);
+  return norms;
+}
+
+double estimate_inverse_norm(const DistributedView& r) {
+  // Inverse iteration on D R⁻¹ R⁻ᵀ D, where D holds the columns' lengths.
+  constexpr int kIterations = 3;
+  const Matrix norms = upper_column_norms(r);
+  Matrix x(r.columns.size, 1);
+  Random random(1);
+  for (double& value : x.values()) value = random.uniform(-1, 1);
+  double growth = 0;
+  for (int iteration = 0; iteration < kIterations; ++iteration) {
+    for (Index i = 0; i < x.rows(); ++i) x(i, 0) *= norms(i, 0);
+    solve_upper_transposed(r, x);
+    solve_upper(r, x);
+    growth = weigh_and_normalise(x, norms);
+  }
+  const double estimate =
+      std::isfinite(growth) ? std::sqrt(growth) : std::numeric_limits<double>::infinity();
+  return r.grid->all().broadcast_value(estimate);
+}
+
+}  // namespace tercet::qr
