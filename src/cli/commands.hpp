@@ -9,6 +9,9 @@ namespace tercet::cli {
 // Search
 
 // QR
+CommandEntry qr_command();
+CommandEntry lstsq_command();
+CommandEntry generate_matrix_command();
 
 // Linear programming
 CommandEntry lp_command();
@@ -23,6 +26,9 @@ inline std::vector<CommandEntry> all_commands() {
       // Search
 
       // QR
+      qr_command(),
+      lstsq_command(),
+      generate_matrix_command(),
 
       // Linear programming
       lp_command(),

@@ -1,0 +1,105 @@
+#include "cli/matrix_options.hpp"
+
+#include "core/text.hpp"
+#include "parallel/agreement.hpp"
+#include "qr/io/source.hpp"
+
+namespace tercet::cli {
+namespace {
+
+/// Two whole numbers with an 'x' between them.
+std::optional<MatrixSize> parse_product(std::string_view word) {
+  const std::size_t times = word.find_first_of("xX");
+  if (times == std::string_view::npos) return std::nullopt;
+  const MatrixSize size{parse_integer(word.substr(0, times)).value_or(-1),
+                        parse_integer(word.substr(times + 1)).value_or(-1)};
+  if (size.rows < 0 || size.columns < 0) return std::nullopt;
+  return size;
+}
+
+qr::GridShape parse_grid(const std::string& word) {
+  constexpr qr::Index most = 1 << 30;
+  const MatrixSize size = parse_product(word).value_or(MatrixSize{});
+  if (size.rows < 1 || size.columns < 1 || size.entries() > most) {
+    throw InputError("expected rows and columns of ranks, such as 2x3");
+  }
+  return {static_cast<int>(size.rows), static_cast<int>(size.columns)};
+}
+
+qr::Schedule parse_schedule(const std::string& word) {
+  for (const auto& [name, schedule] : qr::kSchedules) {
+    if (name == word) return schedule;
+  }
+  throw InputError("expected critical-path, fifo, panel-first, deep or switch");
+}
+
+qr::Header parse_header(const std::string& word) {
+  if (word != "yes" && word != "no") throw InputError("expected yes or no");
+  return word == "yes" ? qr::Header::kPresent : qr::Header::kAbsent;
+}
+
+}  // namespace
+
+MatrixSize parse_matrix_size(const std::string& word) {
+  const std::optional<MatrixSize> size = parse_product(word);
+  if (!size) throw InputError("expected rows and columns, such as 5000x200");
+  qr::check_matrix_size(size->rows, size->columns, "too large");
+  return *size;
+}
+
+void MatrixOptions::declare(Options& options) {
+  options.value("header", "yes|no",
+                "whether a table's first line names its columns (default: detect)",
+                [this](const std::string& word) { header_ = parse_header(word); });
+  options.group("Tuning");
+  options.integer("block-size", "NB", block_size_, 1, qr::kLargestBlockSize,
+                  "columns a panel (default: from the shape and the machine)");
+  options.value("grid", "PxQ", "rows and columns of ranks (default: from the shape)",
+                [this](const std::string& word) { grid_ = parse_grid(word); });
+  options.value("schedule", "NAME",
+                "the order of tasks: critical-path (default), fifo, panel-first, deep or switch",
+                [this](const std::string& word) { schedule_ = parse_schedule(word); });
+}
+
+qr::DistributedMatrix MatrixOptions::allocate(MatrixSize size, int copies, double other_entries,
+                                              Run& run) const {
+  const qr::GridShape shape =
+      grid_.value_or(qr::choose_grid(size.rows, size.columns, run.ranks.size()));
+  if (shape.rows * shape.columns != run.ranks.size()) {
+    throw AgreedError(InputError("--grid {}x{} needs {} ranks, but the run has {}", shape.rows,
+                                 shape.columns, shape.rows * shape.columns, run.ranks.size()));
+  }
+  const qr::Index block = run.ranks.broadcast_value(
+      block_size_ > 0 ? block_size_
+                      : qr::choose_block_size(size.rows, size.columns, shape, run.threads));
+  const MatrixSize largest_share{qr::Axis{size.rows, block, shape.rows}.local_size(),
+                                 qr::Axis{size.columns, block, shape.columns}.local_size()};
+  require_memory(size, copies * largest_share.entries() + other_entries / run.ranks.size(), run);
+
+  run.report.problem = {{"rows", size.rows}, {"columns", size.columns}};
+  run.report.settings["grid"] = fmt::format("{}x{}", shape.rows, shape.columns);
+  run.report.settings["block_size"] = block;
+  for (const auto& [name, schedule] : qr::kSchedules) {
+    if (schedule == schedule_) run.report.settings["schedule"] = std::string(name);
+  }
+  return {qr::Grid(run.ranks, shape), size.rows, size.columns, block};
+}
+
+void require_memory(MatrixSize size, double entries, Run& run) {
+  constexpr double with_workspace = 1.1;
+  const double bytes = with_workspace * entries * sizeof(double);
+  agreed(run.ranks, [&] {
+    if (bytes <= static_cast<double>(run.memory_bytes)) return;
+    throw RunError("a {} x {} matrix needs {} of memory a rank, and a rank has {}; use more nodes",
+                   size.rows, size.columns, format_bytes(bytes), format_bytes(run.memory_bytes));
+  });
+}
+
+qr::Monitor monitor_of(const Run& run, Progress& progress) {
+  return [&run, &progress](double fraction) {
+    progress.update(fraction);
+    return run.deadline.passed();
+  };
+}
+
+}  // namespace tercet::cli
