@@ -1,0 +1,1 @@
+tercet_preloadable(lapack dgeqrf_ dgeqrf.cpp)
