@@ -47,6 +47,24 @@ inline BasisStatus nonbasic_status(Interval bounds, double value) {
   return value == bounds.upper ? BasisStatus::at_upper : BasisStatus::at_zero;
 }
 
+/// The status of a variable that leaves the basis at `value`.
+inline BasisStatus nearer_side(Interval bounds, double value) {
+  if (bounds.is_free()) return BasisStatus::at_zero;
+  const bool upper = !bounds.has_lower() || bounds.upper - value < value - bounds.lower;
+  return upper ? BasisStatus::at_upper : BasisStatus::at_lower;
+}
+
+/// The value of a nonbasic variable.
+inline double resting_value(Interval bounds, BasisStatus status) {
+  if (status == BasisStatus::at_zero) return 0;
+  return status == BasisStatus::at_lower ? bounds.lower : bounds.upper;
+}
+
+/// The directions in which a variable can move for ever.
+inline Interval recession_cone(Interval bounds) {
+  return {bounds.has_lower() ? 0 : -infinity, bounds.has_upper() ? 0 : infinity};
+}
+
 inline Interval column_bounds(const Model& model, Index j) {
   return {model.column_lower[j], model.column_upper[j]};
 }

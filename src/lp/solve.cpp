@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "lp/dense/dense.hpp"
 #include "lp/presolve/presolve.hpp"
 #include "parallel/one_rank.hpp"
 
@@ -58,7 +59,7 @@ class Solver {
     answer_.crossed_bounds = first_crossed_bounds(problem_);
     if (!answer_.crossed_bounds.empty()) {
       answer_.solution.status = Status::infeasible;
-    } else if (!(settled_by_presolve() || settled_on_original())) {
+    } else if (!(settled_as_dense() || settled_by_presolve() || settled_on_original())) {
       answer_.solution.status = Status::failed;
     }
     return std::move(answer_);
@@ -81,6 +82,12 @@ class Solver {
     if (!ranks_.any(options_.simplex.deadline.passed())) return false;
     answer_.solution.status = Status::time_limit;
     return true;
+  }
+
+  /// Presolve finds nothing in a dense matrix, and would take longer than the solve.
+  bool settled_as_dense() {
+    if (!dense::suits(problem_) || options_.simplex.parallel == Parallel::race) return false;
+    return settles(dense::solve(problem_, options_.simplex, answer_.solution.basis, ranks_));
   }
 
   /// A ray of the reduced model proves nothing, so only an optimum can pass. Any other result

@@ -9,9 +9,9 @@
 namespace tercet::lp {
 
 struct SolveOptions {
-  SimplexOptions simplex;
+  SimplexOptions simplex = {};
   bool presolve = true;
-  Basis start;  ///< A warm start, which takes the place of presolve; empty for none.
+  Basis start = {};  ///< A warm start, which takes the place of presolve; empty for none.
 };
 
 struct Answer {

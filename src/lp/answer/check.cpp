@@ -40,11 +40,6 @@ double supporting_bound(Interval bounds, double dual) {
   return dual > 0 ? bounds.lower : bounds.upper;
 }
 
-/// The directions in which a variable can move for ever.
-Interval recession_cone(Interval bounds) {
-  return {bounds.has_lower() ? 0 : -infinity, bounds.has_upper() ? 0 : infinity};
-}
-
 bool are_finite(const std::vector<double>& numbers, Index count) {
   return std::cmp_equal(numbers.size(), count) &&
          std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); });

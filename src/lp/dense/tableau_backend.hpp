@@ -1,0 +1,58 @@
+#pragma once
+
+#include "lp/dense/tableau.hpp"
+
+namespace tercet::lp::dense {
+
+/// Serves the simplex from an explicit tableau. Values and reduced costs get one step of iterative
+/// refinement against the matrix, so the tableau is rebuilt only when that step grows large.
+class TableauBackend final : public Backend {
+ public:
+  /// `start` is the tableau of the basis of logicals, -A; it must outlive the back end.
+  TableauBackend(Tableau& start, Communicator& ranks, Deadline deadline);
+
+  /// A rebuild also reorders the state's rows and positions, and so counts as a repair.
+  bool factorise(State& state) override;
+  void begin(State& state, Edges edges) override;
+  [[nodiscard]] Positions owned() const override { return tableau_.own(); }
+  void compute_values(State& state) override;
+  void compute_reduced_costs(State& state) override;
+  const PivotRow& row(Index i) override;
+  SparseView column(const State& state, Index position) override;
+  [[nodiscard]] double edge_weight() const override { return edge_weight_; }
+  std::span<const double> exchange(const State& state, Index i, Index position,
+                                   double pivot) override;
+  SparseView combine_columns(const State& state, SparseView factors) override;
+  const PivotRow& combine_rows(SparseView factors) override;
+  [[nodiscard]] bool worn() const override { return worn_; }
+  bool tighten() override { return worn_ = pivots_ > 0; }
+  [[nodiscard]] std::int64_t work() const override { return work_; }
+
+  /// The row duals B^-T c_B, for costs given by variable.
+  std::vector<double> duals(const State& state, std::span<const double> costs);
+  [[nodiscard]] std::int64_t rebuilds() const { return rebuilds_; }
+
+ private:
+  void rebuild(State& state);
+  std::vector<double> reduce_once(const State& state, std::span<const double> costs);
+  std::vector<double> reduce(const State& state, std::span<const double> costs);
+  const PivotRow& without_fixed_entries();
+
+  Tableau& start_;
+  Tableau tableau_;
+  Communicator& ranks_;
+  Deadline deadline_;
+  Edges edges_ = Edges::dual;
+  std::vector<Index> all_rows_;
+  std::vector<std::uint8_t> is_fixed_;  ///< By position.
+  PivotRow row_;
+  std::vector<double> products_;
+  std::vector<double> combined_;
+  double edge_weight_ = 1;
+  bool worn_ = true;
+  std::int64_t pivots_ = 0;  ///< Since the last rebuild.
+  std::int64_t rebuilds_ = 0;
+  std::int64_t work_ = 0;
+};
+
+}  // namespace tercet::lp::dense
