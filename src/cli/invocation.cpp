@@ -134,6 +134,7 @@ Run prepare_run(const SharedFlags& flags, Communicator& ranks) {
   Run run{ranks, flags.threads > 0 ? flags.threads : share.threads, share.memory_bytes,
           Deadline(flags.time_limit)};
   omp_set_num_threads(run.threads);
+  start_threads(run.threads);
   run.report.settings = {{"ranks", ranks.size()}, {"threads", run.threads}, {"gpus", flags.gpus}};
   if (ranks.is_root() && !flags.quiet) {
     Progress::set_style(isatty(STDERR_FILENO) != 0 ? Progress::Style::bar : Progress::Style::lines);

@@ -52,6 +52,23 @@ std::vector<int> usable_cores() {
   return cores;
 }
 
+void start_threads(int threads) {
+  const std::vector<int> cores = usable_cores();
+  if (threads < 2 || threads != std::ssize(cores) || omp_get_num_places() > 0) return;
+  const auto first = std::ranges::find(cores, sched_getcpu()) - cores.begin();
+  cpu_set_t all{};
+  sched_getaffinity(0, sizeof all, &all);
+  // With one thread more than there are cores, OpenMP sleeps at the barrier instead of spinning.
+#pragma omp parallel num_threads(threads + 1)
+  {
+    cpu_set_t one{};
+    CPU_SET(cores[(first + omp_get_thread_num()) % threads], &one);
+    sched_setaffinity(0, sizeof one, &one);
+#pragma omp barrier
+    sched_setaffinity(0, sizeof all, &all);
+  }
+}
+
 std::uint64_t usable_memory_bytes() {
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);

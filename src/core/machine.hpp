@@ -8,6 +8,9 @@ namespace tercet {
 
 /// The cores that this process may run on.
 std::vector<int> usable_cores();
+/// Starts OpenMP's threads, each on a core of its own, if they are to fill this process's cores.
+/// Left to the kernel, a new thread may wait several milliseconds behind the one that spins for it.
+void start_threads(int threads);
 /// The memory that this job may use on this node: the least of physical memory, its control
 /// groups' limits and the address-space limit.
 std::uint64_t usable_memory_bytes();
