@@ -8,9 +8,6 @@
 
 namespace tercet::lp {
 
-/// A column with no entry above this, after elimination, depends on the columns before it.
-inline constexpr double smallest_factor_pivot = 1e-10;
-
 /// The part of a basis that elimination has filled in, factorised in place by partial pivoting.
 struct DenseCore {
   /// Columns are eliminated, and applied in solves, this many at a time.
@@ -20,9 +17,9 @@ struct DenseCore {
 
   void reset(Index order);
 
-  /// Leaves L below the diagonal and U on and above it, with `row` permuted to match. A dependent
-  /// column is treated as a unit vector, and listed.
-  void factorise();
+  /// Leaves L below the diagonal and U on and above it, with `row` permuted to match. A column
+  /// with no pivot of this size is dependent: it is treated as a unit vector, and listed.
+  void factorise(double smallest_pivot);
 
   [[nodiscard]] double& at(Index i, Index j) { return entries[j * stride + i]; }
   [[nodiscard]] double at(Index i, Index j) const { return entries[j * stride + i]; }

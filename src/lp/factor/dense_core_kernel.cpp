@@ -92,7 +92,7 @@ void solve(std::span<const DenseTriangle::Panel> panels, const double* entries, 
 }
 
 /// Pivots on column j, and eliminates it from the rest of its panel.
-void eliminate_column(DenseCore& core, Index j, Index order) {
+void eliminate_column(DenseCore& core, Index j, Index order, double smallest_pivot) {
   double* const column = &core.at(0, j);
   Index best = j;
   double largest = 0;
@@ -102,7 +102,7 @@ void eliminate_column(DenseCore& core, Index j, Index order) {
       best = i;
     }
   }
-  if (largest < smallest_factor_pivot) {
+  if (largest < smallest_pivot) {
     core.dependent.push_back(j);
     std::fill(column + j, column + order, 0.0);
     column[j] = 1;
@@ -123,12 +123,12 @@ void eliminate_column(DenseCore& core, Index j, Index order) {
 
 }  // namespace core_kernels
 
-void factorise_dense_core(DenseCore& core) {
+void factorise_dense_core(DenseCore& core, double smallest_pivot) {
   constexpr Index panel = DenseCore::panel;
   const Index order = (core.size + panel - 1) / panel * panel;
   for (Index first = 0; first < core.size; first += panel) {
     for (Index j = first; j < std::min(first + panel, core.size); ++j) {
-      core_kernels::eliminate_column(core, j, order);
+      core_kernels::eliminate_column(core, j, order, smallest_pivot);
     }
     for (Index j = first + panel; j < order; j += 2) {
       core_kernels::apply_panel<2>(&core.at(first, first), core.stride, order - first,
@@ -166,7 +166,9 @@ void DenseCore::reset(Index order) {
   dependent.clear();
 }
 
-void DenseCore::factorise() { HWY_DYNAMIC_DISPATCH(factorise_dense_core)(*this); }
+void DenseCore::factorise(double smallest_pivot) {
+  HWY_DYNAMIC_DISPATCH(factorise_dense_core)(*this, smallest_pivot);
+}
 
 double& DenseTriangle::at(Index i, Index j) {
   const Index within = j % DenseCore::panel;

@@ -15,31 +15,6 @@ constexpr std::int64_t cycles_per_nonzero = 5;
 
 double first_of(double x) { return x; }
 double first_of(ValuePair x) { return x[0]; }
-bool is_kept(double x) { return std::abs(x) > negligible; }
-
-/// Appends to a PackedVector with the count held in a register, which a store could otherwise
-/// alias.
-class Packer {
- public:
-  explicit Packer(PackedVector& target)
-      : target_(target), index_(target.index.data()), value_(target.value.data()) {}
-  Packer(const Packer&) = delete;
-  Packer& operator=(const Packer&) = delete;
-  ~Packer() { target_.count = static_cast<Index>(count_); }
-
-  void push(Index index, double value) {
-    index_[count_] = index;
-    value_[count_] = value;
-    count_ += static_cast<std::size_t>(is_kept(value));
-  }
-  [[nodiscard]] std::size_t count() const { return count_; }
-
- private:
-  PackedVector& target_;
-  Index* index_;
-  double* value_;
-  std::size_t count_ = 0;
-};
 
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_bit(std::size_t word, std::uint64_t bits,
@@ -47,25 +22,46 @@ template <class Visit>
   for (; bits != 0; bits &= bits - 1) visit(word * SlotSet::word_size + std::countr_zero(bits));
 }
 
-/// Calls visit(slot) for the bits that select(word, marks) gives for each word that has marks.
-/// Returns the counted work.
-template <class Select, class Visit>
-[[gnu::always_inline]] inline std::int64_t for_each_marked(const SlotSet& marked, Index slots,
-                                                           const Select& select,
-                                                           const Visit& visit) {
-  const std::uint64_t* const words = marked.words();
-  const std::size_t count = SlotSet::words_for(slots);
-  auto cycles = static_cast<std::int64_t>(count);
-  for (std::size_t word = 0; word < count; ++word) {
-    if (words[word] == 0) continue;
-    cycles += 20;
-    for_each_bit(word, select(word, words[word]), [&](std::size_t slot) {
-      visit(slot);
-      cycles += cycles_per_nonzero;
-    });
-  }
-  return cycles;
+/// Zeroes the marked slots of one word that are `unwanted`, and returns the other marks.
+template <class Value>
+std::uint64_t without(SlotVector<Value>& x, Index word, std::uint64_t marks,
+                      std::uint64_t unwanted) {
+  for_each_bit(word, marks & unwanted, [&](std::size_t slot) { x.value[slot] = Value{}; });
+  return marks & ~unwanted;
 }
+
+/// Calls visit(k, slot) for the k-th of the bits that select(word, marks) gives for the words that
+/// have marks. Returns their number.
+template <class Select, class Visit>
+[[gnu::always_inline]] inline Index for_each_marked(const SlotSet& marked, Index slots,
+                                                    SolveWork& work, const Select& select,
+                                                    const Visit& visit) {
+  const std::uint64_t* const words = marked.words();
+  const Index count = SlotSet::words_for(slots);
+  std::size_t visited = 0;
+  std::int64_t cycles = count / 2;
+  for (Index word = next_word(words, words, 0, count); word < count;
+       word = next_word(words, words, word + 1, count)) {
+    cycles += 25;
+    for_each_bit(word, select(word, words[word]),
+                 [&](std::size_t slot) { visit(visited++, slot); });
+  }
+  work.total += cycles + cycles_per_nonzero * static_cast<std::int64_t>(visited);
+  return static_cast<Index>(visited);
+}
+
+/// A PackedVector's arrays, held in registers.
+struct Places {
+  explicit Places(PackedVector& vector) : index(vector.index.data()), value(vector.value.data()) {}
+
+  void set(std::size_t k, Index i, double entry) const {
+    index[k] = i;
+    value[k] = entry;
+  }
+
+  Index* index;
+  double* value;
+};
 
 }  // namespace
 
@@ -82,31 +78,35 @@ void Factor::load_positions(SparseView rhs, Value unit, SlotVector<Value>& x) co
   }
 }
 
-/// Between the two triangles: clears the retired slots, and keeps what an update needs.
+/// Between the two triangles: keeps what an update needs.
 template <class Value>
 void Factor::save_half_solved(SlotVector<Value>& x, PackedVector& saved) {
-  Value* const values = x.value.data();
-  Packer packer(saved);
-  const auto live = [&](std::size_t word, std::uint64_t marks) {
-    const std::uint64_t dead = marks & retired_.words()[word];
-    for_each_bit(word, dead, [&](std::size_t slot) { values[slot] = Value{}; });
-    return x.marked.words()[word] = marks ^ dead;
+  const Value* const values = x.value.data();
+  const Places places(saved);
+  const auto live = [&](Index word, std::uint64_t marks) {
+    return x.marked.words()[word] = without(x, word, marks, retired_.words()[word]);
   };
-  work_.total += for_each_marked(x.marked, lower_.slots(), live, [&](std::size_t slot) {
-    packer.push(static_cast<Index>(slot), first_of(values[slot]));
-  });
+  saved.count =
+      for_each_marked(x.marked, lower_.slots(), work_, live, [=](std::size_t k, std::size_t slot) {
+        places.set(k, static_cast<Index>(slot), first_of(values[slot]));
+      });
+  saved.drop_negligible();
 }
 
+/// Empties x, calling take(k, slot, value) for the k-th marked slot that is not `ignored`.
 template <class Value, class Take>
-[[gnu::always_inline]] inline void Factor::unload(SlotVector<Value>& x, const Take& take) {
+[[gnu::always_inline]] inline Index Factor::unload(SlotVector<Value>& x, const SlotSet& ignored,
+                                                   Take take) {
   Value* const values = x.value.data();
   const Slot* const slots = slots_.data();
-  const auto unmark = [&](std::size_t word, std::uint64_t) {
-    return std::exchange(x.marked.words()[word], 0);
+  const auto wanted = [&](Index word, std::uint64_t marks) {
+    x.marked.words()[word] = 0;
+    return without(x, word, marks, ignored.words()[word]);
   };
-  work_.total += for_each_marked(x.marked, lower_.slots(), unmark, [&](std::size_t slot) {
-    take(slots[slot], std::exchange(values[slot], Value{}));
-  });
+  return for_each_marked(x.marked, lower_.slots(), work_, wanted,
+                         [=](std::size_t k, std::size_t slot) {
+                           take(k, slots[slot], std::exchange(values[slot], Value{}));
+                         });
 }
 
 void Factor::add_to_right_side(SparseView term, double factor) { load_rows(term, factor, single_); }
@@ -126,9 +126,11 @@ void Factor::solve_entering(SparseView column, PackedVector& result) {
 
 void Factor::finish_solve(PackedVector& result) {
   solve_backward(upper_, single_, work_);
-  Packer packer(result);
-  unload(single_,
-         [&](const Slot& slot, double x) { packer.push(slot.position, x * slot.inverse_pivot); });
+  result.count =
+      unload(single_, retired_, [places = Places(result)](std::size_t k, Slot slot, double x) {
+        places.set(k, slot.position, x * slot.inverse_pivot);
+      });
+  result.drop_negligible();
 }
 
 void Factor::solve_entering(SparseView column, PackedVector& result, SparseView other,
@@ -138,12 +140,13 @@ void Factor::solve_entering(SparseView column, PackedVector& result, SparseView 
   solve_forward(lower_, pair_, work_);
   save_half_solved(pair_, spike_);
   solve_backward(upper_, pair_, work_);
-  Packer packer(result);
-  unload(pair_, [&](const Slot& slot, ValuePair x) {
+  const Places places(result);
+  result.count = unload(pair_, retired_, [=](std::size_t k, Slot slot, ValuePair x) {
     x *= slot.inverse_pivot;
-    other_result[packer.count()] = x[1];
-    packer.push(slot.position, x[0]);
+    places.set(k, slot.position, x[0]);
+    other_result[k] = x[1];
   });
+  result.drop_negligible(other_result.data());
 }
 
 void Factor::solve_transposed(SparseView rhs, PackedVector& result) {
@@ -161,9 +164,10 @@ void Factor::finish_transposed_solve(PackedVector& half_solved, PackedVector& re
   solve_forward(upper_, single_, work_);
   save_half_solved(single_, half_solved);
   solve_backward(lower_, single_, work_);
-  drop_appended(single_);
-  Packer packer(result);
-  unload(single_, [&](const Slot& slot, double x) { packer.push(slot.row, x); });
+  const Places places(result);
+  result.count = unload(single_, appended_,
+                        [=](std::size_t k, Slot slot, double x) { places.set(k, slot.row, x); });
+  result.drop_negligible();
 }
 
 void Factor::solve_leaving(Index position, PackedVector& result, SparseView other,
@@ -174,24 +178,15 @@ void Factor::solve_leaving(Index position, PackedVector& result, SparseView othe
   solve_forward(upper_, pair_, work_);
   save_half_solved(pair_, row_eta_);
   solve_backward(lower_, pair_, work_);
-  drop_appended(pair_);
-  Packer packer(result);
-  Packer other_packer(other_result);
-  unload(pair_, [&](const Slot& slot, ValuePair x) {
-    packer.push(slot.row, x[0]);
-    other_packer.push(slot.row, x[1]);
-  });
-}
-
-/// Appended slots stand for no row of the basis.
-template <class Value>
-void Factor::drop_appended(SlotVector<Value>& x) const {
-  std::uint64_t appended = ~std::uint64_t{0} << (size_ % SlotSet::word_size);
-  for (Index word = size_ / SlotSet::word_size; word < SlotSet::words_for(lower_.slots()); ++word) {
-    std::uint64_t& marks = x.marked.words()[word];
-    for_each_bit(word, marks & appended, [&](std::size_t slot) { x.value[slot] = Value{}; });
-    marks &= ~std::exchange(appended, ~std::uint64_t{0});
-  }
+  const Places places(result);
+  const Places other_places(other_result);
+  result.count = other_result.count =
+      unload(pair_, appended_, [=](std::size_t k, Slot slot, ValuePair x) {
+        places.set(k, slot.row, x[0]);
+        other_places.set(k, slot.row, x[1]);
+      });
+  result.drop_negligible();
+  other_result.drop_negligible();
 }
 
 // With z the leaving row of (U D)^-1, the rows of U combined by z / z_leaving vanish outside the
@@ -212,6 +207,7 @@ void Factor::update(double pivot) {
   upper_.append(spike_.view(), inverse_pivot);
   upper_.retire(leaving_);
   retired_.insert(leaving_);
+  appended_.insert(slot);
   slots_[leaving_].inverse_pivot = 0;
   slots_[slot] = {-1, old.position, inverse_pivot};
   slot_of_position_[old.position] = slot;

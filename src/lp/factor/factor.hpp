@@ -32,6 +32,9 @@ class Factor {
     std::int64_t used = 0;
   };
 
+  /// A column that elimination leaves with no entry of `smallest_pivot` counts as dependent.
+  explicit Factor(double smallest_pivot = 1e-10) : rule_{.smallest = smallest_pivot} {}
+
   /// Factorises columns `basic` of `matrix`. The factors can be used only if nothing is returned.
   std::vector<Dependency> factorise(const SparseMatrix& matrix, std::span<const Index> basic);
 
@@ -44,7 +47,7 @@ class Factor {
 
   /// solve() for the column that is about to enter.
   void solve_entering(SparseView column, PackedVector& result);
-  /// Also gives B^-1 other, at result's indices only.
+  /// Also gives B^-1 other, at result's indices only, in as much room as `result` has.
   void solve_entering(SparseView column, PackedVector& result, SparseView other,
                       std::span<double> other_result);
 
@@ -90,15 +93,13 @@ class Factor {
   template <class Value>
   void save_half_solved(SlotVector<Value>& x, PackedVector& saved);
   template <class Value, class Take>
-  void unload(SlotVector<Value>& x, const Take& take);
-  template <class Value>
-  void drop_appended(SlotVector<Value>& x) const;
+  Index unload(SlotVector<Value>& x, const SlotSet& ignored, Take take);
   void finish_solve(PackedVector& result);
   void finish_transposed_solve(PackedVector& half_solved, PackedVector& result);
 
   Index size_ = -1;
   Index capacity_ = 0;  ///< Slots.
-  double threshold_ = 0.1;
+  PivotRule rule_;
   Singletons singletons_;
   Markowitz markowitz_;
   std::vector<Step> steps_;
@@ -107,7 +108,8 @@ class Factor {
   std::vector<Slot> slots_;
   std::vector<Index> slot_of_row_;
   std::vector<Index> slot_of_position_;
-  SlotSet retired_;
+  SlotSet retired_;   ///< These stand for no position,
+  SlotSet appended_;  ///< and these for no row.
 
   SlotVector<double> single_;
   SlotVector<ValuePair> pair_;

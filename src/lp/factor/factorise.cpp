@@ -8,7 +8,7 @@ namespace tercet::lp {
 std::vector<Factor::Dependency> Factor::factorise(const SparseMatrix& matrix,
                                                   std::span<const Index> basic) {
   resize(static_cast<Index>(basic.size()));
-  singletons_.peel(matrix, basic);
+  singletons_.peel(matrix, basic, rule_.smallest);
   factorise_kernel();
   std::vector<Dependency> dependencies = assign_slots();
   if (dependencies.empty()) {
@@ -21,13 +21,14 @@ std::vector<Factor::Dependency> Factor::factorise(const SparseMatrix& matrix,
   work_ = {work_.total + factorisation_work_, 0};
   inaccurate_ = false;
   retired_.reset(capacity_);
+  appended_.reset(capacity_);
   return dependencies;
 }
 
 bool Factor::raise_threshold() {
   constexpr double highest = 0.9;
-  if (threshold_ >= highest) return false;
-  threshold_ = std::min(highest, 3 * threshold_);
+  if (rule_.threshold >= highest) return false;
+  rule_.threshold = std::min(highest, 3 * rule_.threshold);
   return true;
 }
 
@@ -49,7 +50,7 @@ void Factor::resize(Index size) {
 void Factor::factorise_kernel() {
   const double entries = singletons_.kernel.entries();
   const auto estimate = static_cast<std::int64_t>(1.25 * growth_ * entries);
-  markowitz_.factorise(singletons_.kernel, threshold_, estimate);
+  markowitz_.factorise(singletons_.kernel, rule_, estimate);
   const auto used = static_cast<std::int64_t>(markowitz_.workspace_used());
   if (entries > 0) growth_ = static_cast<double>(used) / entries;
   workspace_.estimated = std::max(workspace_.estimated, singletons_.entries + estimate);

@@ -27,6 +27,7 @@ class Lines {
     return {pool_.data() + extents_[line].start, static_cast<std::size_t>(length(line))};
   }
   [[nodiscard]] Index length(Index line) const { return extents_[line].length; }
+  [[nodiscard]] std::span<Item> pool() { return pool_; }
   [[nodiscard]] std::size_t used() const { return used_; }
 
   /// Makes room for `extra` more items, which invalidates spans.

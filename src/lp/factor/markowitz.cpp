@@ -17,9 +17,9 @@ constexpr Index smallest_core = 24;
 
 }  // namespace
 
-void Markowitz::factorise(const SparseMatrix& matrix, double threshold,
+void Markowitz::factorise(const SparseMatrix& matrix, PivotRule rule,
                           std::size_t expected_entries) {
-  threshold_ = threshold;
+  rule_ = rule;
   load(matrix, expected_entries);
   while (std::ssize(pivots) + std::ssize(dependent_) < size_) {
     const auto left = static_cast<double>(size_ - std::ssize(pivots));
@@ -82,7 +82,7 @@ double Markowitz::largest_in(Index column) {
 
 void Markowitz::search_column(Index column, Candidate& best) {
   const double largest = largest_in(column);
-  if (largest < smallest_factor_pivot) {
+  if (largest < rule_.smallest) {
     best = {{.column = column}, 0, lines_to_search};
     return;
   }
@@ -90,7 +90,7 @@ void Markowitz::search_column(Index column, Candidate& best) {
   for (const Cell& cell : columns_[column]) {
     const std::int64_t fill = others * (rows_.length(cell.row) - 1);
     const double size = std::abs(cell.value);
-    if (fill > best.fill || size < threshold_ * largest) continue;
+    if (fill > best.fill || size < rule_.threshold * largest) continue;
     if (fill < best.fill || size > std::abs(best.pivot.value)) {
       best.pivot = {cell.row, column, cell.value};
       best.fill = fill;
@@ -106,7 +106,7 @@ void Markowitz::search_row(Index row, Candidate& best) {
     if (fill >= best.fill) continue;
     const double value = std::ranges::find(columns_[column], row, &Cell::row)->value;
     work += 20 + columns_.length(column);
-    if (std::abs(value) >= std::max(threshold_ * largest_in(column), smallest_factor_pivot)) {
+    if (std::abs(value) >= std::max(rule_.threshold * largest_in(column), rule_.smallest)) {
       best.pivot = {row, column, value};
       best.fill = fill;
     }
@@ -224,7 +224,7 @@ void Markowitz::finish() {
     for (const Cell& cell : columns_[columns[j]]) core.at(place[cell.row], j) = cell.value;
   }
   columns.insert(columns.end(), dependent_.begin(), dependent_.end());
-  core.factorise();
+  core.factorise(rule_.smallest);
   const std::size_t first = pivots.size();
   for (Index j = 0; j < core.size; ++j) {
     pivots.push_back({rows[core.row[j]], columns[j], core.at(j, j)});

@@ -16,12 +16,16 @@ struct Pivot {
   double value = 0;  ///< Zero pairs a dependent column with a row that got no pivot.
 };
 
+struct PivotRule {
+  double threshold = 0.1;  ///< A pivot is at least this share of the largest entry in its column.
+  double smallest = 0;     ///< A column with no entry this large is dependent.
+};
+
 /// LU factorisation of a square sparse matrix by Markowitz's rule with threshold pivoting, turning
 /// to a dense kernel when what is left has filled in.
 class Markowitz {
  public:
-  /// A pivot is at least `threshold` times the largest entry of its column.
-  void factorise(const SparseMatrix& matrix, double threshold, std::size_t expected_entries);
+  void factorise(const SparseMatrix& matrix, PivotRule rule, std::size_t expected_entries);
 
   [[nodiscard]] std::size_t workspace_used() const { return columns_.used() + core.entries.size(); }
 
@@ -53,7 +57,7 @@ class Markowitz {
   void finish();
 
   Index size_ = 0;
-  double threshold_ = 0;
+  PivotRule rule_;
   std::int64_t entries_ = 0;  ///< In the active submatrix.
   Lines<Cell> columns_;
   Lines<Index> rows_;

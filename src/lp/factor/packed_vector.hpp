@@ -13,18 +13,22 @@ inline constexpr double negligible = 1e-14;
 
 /// The nonzeros of a vector, in no particular order, in storage that is allocated once.
 struct PackedVector {
-  /// One spare place lets a loop store an entry first and decide afterwards whether to keep it.
-  explicit PackedVector(Index capacity = 0) : index(capacity + 1), value(capacity + 1) {}
+  /// Spare places at the end, so that the widest vector needs no remainder loop.
+  static constexpr Index padding = 8;
+
+  explicit PackedVector(Index capacity = 0)
+      : index(capacity + padding), value(capacity + padding) {}
 
   void clear() { count = 0; }
-  void push(Index i, double entry) { push_if(true, i, entry); }
 
-  /// Free of branches, since whether an entry survives cannot be predicted.
-  void push_if(bool keep, Index i, double entry) {
+  void push(Index i, double entry) {
     index[count] = i;
-    value[count] = entry;
-    count += static_cast<Index>(keep);
+    value[count++] = entry;
   }
+
+  /// A pass of its own, since a loop that decides as it stores waits for each decision.
+  /// `companion`, if given, is as long as `value` and loses the same places.
+  void drop_negligible(double* companion = nullptr);
 
   [[nodiscard]] SparseView view() const {
     const auto size = static_cast<std::size_t>(count);

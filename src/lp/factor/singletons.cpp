@@ -5,7 +5,9 @@
 
 namespace tercet::lp {
 
-void Singletons::peel(const SparseMatrix& matrix, std::span<const Index> basic) {
+void Singletons::peel(const SparseMatrix& matrix, std::span<const Index> basic,
+                      double smallest_pivot) {
+  smallest_pivot_ = smallest_pivot;
   matrix_ = &matrix;
   basic_ = basic;
   of_columns.clear();
@@ -25,7 +27,7 @@ bool Singletons::take(Index row, Index position, std::vector<Pivot>& pivots) {
   const SparseView line = column(position);
   double value = 0;
   for (Index k = 0; k < line.size(); ++k) value = line.index[k] == row ? line.value[k] : value;
-  if (row_done_[row] != 0 || std::abs(value) < smallest_factor_pivot) return false;
+  if (row_done_[row] != 0 || std::abs(value) < smallest_pivot_) return false;
   row_done_[row] = column_done_[position] = 1;
   pivots.push_back({row, position, value});
   return true;

@@ -12,7 +12,7 @@ namespace tercet::lp {
 /// part of it. Columns are numbered by their position in the basis.
 class Singletons {
  public:
-  void peel(const SparseMatrix& matrix, std::span<const Index> basic);
+  void peel(const SparseMatrix& matrix, std::span<const Index> basic, double smallest_pivot);
 
   std::vector<Pivot> of_columns;  ///< First in pivot order; these columns lie wholly in U.
   std::vector<Pivot> of_rows;     ///< Next; these have entries in L.
@@ -40,6 +40,7 @@ class Singletons {
 
   const SparseMatrix* matrix_ = nullptr;
   std::span<const Index> basic_;
+  double smallest_pivot_ = 0;
   std::vector<char> row_done_;
   std::vector<char> column_done_;
   std::vector<Crossing> rows_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -18,7 +20,7 @@ class SlotSet {
 
   static Index words_for(Index slots) { return (slots + word_size - 1) / word_size; }
 
-  void reset(Index slots) { words_.assign(words_for(slots) + 1, 0); }
+  void reset(Index slots) { words_.assign(words_for(slots) + 4, 0); }
   void insert(Index slot) { insert(words_.data(), slot); }
   void erase(Index slot) { words_[slot >> 6] &= ~bit(slot); }
   [[nodiscard]] bool contains(Index slot) const { return (words_[slot >> 6] & bit(slot)) != 0; }
@@ -32,6 +34,20 @@ class SlotSet {
 
   std::vector<std::uint64_t> words_;
 };
+
+/// The first word from `word` on in which two sets meet; at least `end` if there is none. Passes
+/// over four empty words at a time, since in a large hypersparse model nearly all are.
+inline Index next_word(const std::uint64_t* a, const std::uint64_t* b, Index word, Index end) {
+  const auto meet = [=](std::ptrdiff_t k) { return a[k] & b[k]; };
+  std::ptrdiff_t k = word;
+  if (k >= end || meet(k) != 0) return word;
+  while (k < end && ((meet(k) | meet(k + 1)) | (meet(k + 2) | meet(k + 3))) == 0) k += 4;
+  if (k >= end) return end;
+  const unsigned found = static_cast<unsigned>(meet(k) != 0) |
+                         static_cast<unsigned>(meet(k + 1) != 0) << 1 |
+                         static_cast<unsigned>(meet(k + 2) != 0) << 2 | 8;
+  return static_cast<Index>(k) + std::countr_zero(found);
+}
 
 /// The vector of a solve, indexed by slot (pivot order), and all zero between solves. `marked`
 /// covers its nonzeros. Walking those bits visits them in a topological order, so a hypersparse

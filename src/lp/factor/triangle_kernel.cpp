@@ -78,19 +78,21 @@ void mark_nonzeros(SlotVector<Value>& x, Index first, Index last, SolveWork& wor
 /// Applies every step whose source is in [first, last).
 template <bool Ascending, class Value>
 void sweep_all(const StepLists& lists, Index first, Index last, Value* HWY_RESTRICT x) {
-  const Step* const begin = lists.steps.data() + lists.start[first];
-  const Step* const end = lists.steps.data() + lists.start[last];
-  if constexpr (Ascending) {
-#pragma GCC unroll 4
-    for (const Step* step = begin; step != end; ++step) {
-      x[step->target] -= step->value * x[step->source];
+  constexpr std::ptrdiff_t way = Ascending ? 1 : -1;
+  const Step* const steps = lists.steps.data();
+  std::ptrdiff_t k = Ascending ? lists.start[first] : lists.start[last] - 1;
+  Index left = lists.start[last] - lists.start[first];
+  for (; left >= 4; left -= 4, k += 4 * way) {
+    // Indices first: a load that follows a store may have to wait for the store's address.
+    std::size_t source[4];
+    std::size_t target[4];
+    for (int n = 0; n < 4; ++n) {
+      source[n] = steps[k + n * way].source;
+      target[n] = steps[k + n * way].target;
     }
-  } else {
-#pragma GCC unroll 4
-    for (const Step* step = end; step != begin; --step) {
-      x[step[-1].target] -= step[-1].value * x[step[-1].source];
-    }
+    for (int n = 0; n < 4; ++n) x[target[n]] -= steps[k + n * way].value * x[source[n]];
   }
+  for (; left > 0; --left, k += way) x[steps[k].target] -= steps[k].value * x[steps[k].source];
 }
 
 /// Applies the steps of the marked sources in one word; returns the cycles spent.
@@ -132,7 +134,12 @@ void solve_sparse(const Triangle& triangle, SlotVector<Value>& x, SolveWork& wor
   work.total += words;
   for (Index k = 0; k < words; ++k) {
     const Index word = first_word + (Ascending ? k : words - 1 - k);
-    if ((marks[word] & occupied[word]) == 0) continue;
+    if ((marks[word] & occupied[word]) == 0) {
+      const Index ahead = Ascending ? word + 1 : std::max(word - 3, 0);
+      const auto meet = [&](Index n) HWY_ATTR { return marks[ahead + n] & occupied[ahead + n]; };
+      if ((meet(0) | meet(1) | meet(2)) == 0) k += 3;
+      continue;
+    }
     const std::uint64_t wanted = occupied[word];
     const Index from = std::max(first, word * word_size);
     const Index to = std::min(last, (word + 1) * word_size);
@@ -172,9 +179,11 @@ bool chains_are_cheaper(const Triangle& triangle, const SlotVector<Value>& x) {
   const Border& border = triangle.border;
   std::int64_t allowance = (border.start.back() + visit_cycles * border.rows()) / 2;
   const Index words = SlotSet::words_for(triangle.slots());
-  for (Index word = 0; word < words && allowance > 0; ++word) {
-    for (std::uint64_t bits = x.marked.words()[word] & border.chained.words()[word]; bits != 0;
-         bits &= bits - 1) {
+  const std::uint64_t* const marks = x.marked.words();
+  const std::uint64_t* const chained = border.chained.words();
+  for (Index word = next_word(marks, chained, 0, words); word < words && allowance > 0;
+       word = next_word(marks, chained, word + 1, words)) {
+    for (std::uint64_t bits = marks[word] & chained[word]; bits != 0; bits &= bits - 1) {
       const Index slot = word * word_size + std::countr_zero(bits);
       allowance -= visit_cycles + link_cycles * border.chain[slot].length;
     }
@@ -188,7 +197,8 @@ std::int64_t forward_by_chains(const Triangle& triangle, SlotVector<Value>& x) {
   const std::uint64_t* const chained = border.chained.words();
   const Index words = SlotSet::words_for(triangle.slots());
   std::int64_t cycles = 0;
-  for (Index word = 0; word < words; ++word) {
+  for (Index word = next_word(x.marked.words(), chained, 0, words); word < words;
+       word = next_word(x.marked.words(), chained, word + 1, words)) {
     visit_word<true>(x.marked.words(), word, chained[word], [&](Index slot) HWY_ATTR {
       const Value source = x.value[slot];
       if (!matters(source)) return;
@@ -239,11 +249,16 @@ HWY_INLINE Index subtract_row(const Triangle& triangle, Index row_slot, SlotVect
   const double* const value = border.value.data();
   const Index first = border.start[row_slot - triangle.size];
   const Index end = border.start[row_slot - triangle.size + 1];
-#pragma GCC unroll 2
-  for (std::ptrdiff_t k = first; k < end; ++k) {
-    values[slot[k]] -= value[k] * source;
-    if constexpr (Marking) SlotSet::insert(marks, slot[k]);
+  const auto subtract = [&](std::size_t target, double entry) HWY_ATTR {
+    values[target] -= entry * source;
+    if constexpr (Marking) SlotSet::insert(marks, static_cast<Index>(target));
+  };
+  std::ptrdiff_t k = first;
+  for (; k + 4 <= end; k += 4) {
+    const Index targets[] = {slot[k], slot[k + 1], slot[k + 2], slot[k + 3]};
+    for (int n = 0; n < 4; ++n) subtract(targets[n], value[k + n]);
   }
+  for (; k < end; ++k) subtract(slot[k], value[k]);
   return end - first + visit_cycles / swept_step_cycles;
 }
 

@@ -81,8 +81,13 @@ Outcome attempt(const Task& task, const Approach& approach, Communicator& ranks,
 
   Status status = run_approach(task, approach.kind, pivoting);
   for (int round = 0; round < 3; ++round) {
+    const Tolerances attained = pivoting.tolerances;
     if (status != Status::optimal || !tighten_for_model(task, pivoting)) break;
     status = clean_up(pivoting, status);
+    if (status == Status::optimal) continue;
+    pivoting.tolerances = attained;
+    status = clean_up(pivoting, Status::failed);
+    break;
   }
   Outcome outcome;
   outcome.solution.status = status;

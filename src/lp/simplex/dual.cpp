@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "lp/simplex/column_pass.hpp"
 #include "lp/simplex/row_passes.hpp"
 
 namespace tercet::lp {
@@ -19,6 +20,7 @@ DualSimplex::DualSimplex(Pivoting& pivoting, double perturbation)
       state_(pivoting.state),
       backend_(pivoting.backend),
       perturbation_(perturbation),
+      usual_tolerance_(pivoting.tolerances.primal),
       perturbed_(state_.original.size()),
       residual_(state_.original.size()),
       flips_(state_.original.size()) {}
@@ -37,10 +39,9 @@ void DualSimplex::start_from(std::span<const double> residuals) {
   flips_at_refresh_ = false;
   for (Index i = 0; i < state_.rows(); ++i) {
     const Index j = state_.basic[i];
-    if (!std::isfinite(residuals[i] > 0 ? state_.working.lower[j] : state_.working.upper[j]))
-      continue;
-    residual_[j] = residuals[i];
     state_.working.cost[j] -= residuals[i];
+    const double bound = residuals[i] > 0 ? state_.working.lower[j] : state_.working.upper[j];
+    if (j >= state_.structurals() && std::isfinite(bound)) residual_[j] = residuals[i];
   }
 }
 
@@ -187,7 +188,10 @@ std::optional<Status> DualSimplex::iterate() {
   flip_bounds(breakpoints_.passed());
 
   const double step = (leaving.value - (above ? leaving.upper : leaving.lower)) / pivot;
-  update_rows(column, backend_.exchange(state_, i, position, pivot), step, pivot, weight);
+  update_basic_variables(state_, column, backend_.exchange(state_, i, position, pivot),
+                         {step, weight / (pivot * pivot), -2 / pivot, pivoting_.tolerances.primal},
+                         ranking_);
+  pivoting_.count_work(6 * std::int64_t{column.size()});
   leaving.value = state_.value[entering] + step;
   leaving.weight = std::max(weight / (pivot * pivot), least_edge_weight);
   state_.exchange(i, position);
@@ -214,8 +218,21 @@ const Breakpoint* DualSimplex::ratio_test(const PivotRow& row, double sign, doub
   return nullptr;
 }
 
+/// A violation that no pivot can mend may be only rounding error, typically in a redundant row.
+double DualSimplex::rounding_allowance() const {
+  double largest = 0;
+  for (const BasicVariable& x : state_.row) largest = std::max(largest, std::abs(x.value));
+  for (const double value : state_.value) largest = std::max(largest, std::abs(value));
+  return std::min(3 * usual_tolerance_ + 1e-14 * largest, 1e3 * usual_tolerance_);
+}
+
 std::optional<Status> DualSimplex::handle_empty_ratio_test(Index i, double sign) {
   if (!pivoting_.is_fresh()) {
+    refresh();
+    return {};
+  }
+  if (const double violation = state_.row[i].violation(); violation <= rounding_allowance()) {
+    pivoting_.tolerances.primal = 2 * violation;
     refresh();
     return {};
   }
@@ -248,35 +265,9 @@ void DualSimplex::flip_bounds(std::span<const Breakpoint> passed) {
     state_.place(point.index, direction > 0);
   }
   const SparseView change = backend_.combine_columns(state_, flips_.view());
-  float* const merits = ranking_.merits();
-  const double tolerance = pivoting_.tolerances.primal;
-  for (Index k = 0; k < change.size(); ++k) {
-    BasicVariable& x = state_.row[change.index[k]];
-    x.value -= change.value[k];
-    merits[change.index[k]] = Ranking::merit_of(x.violation(), x.weight, tolerance);
-  }
-  ranking_.refresh(change.index);
-  pivoting_.count_work(8 * std::int64_t{change.size()} + 150 * std::ssize(passed));
-}
-
-/// Moves the basic variables, and updates their weights (Forrest and Goldfarb, 1992) and merits.
-void DualSimplex::update_rows(SparseView column, std::span<const double> products, double step,
-                              double pivot, double leaving_weight) {
-  BasicVariable* const rows = state_.row.data();
-  float* const merits = ranking_.merits();
-  const double tolerance = pivoting_.tolerances.primal;
-  const double quadratic = leaving_weight / (pivot * pivot);
-  const double linear = -2 / pivot;
-  for (Index k = 0; k < column.size(); ++k) {
-    BasicVariable& x = rows[column.index[k]];
-    const double alpha = column.value[k];
-    x.value -= step * alpha;
-    x.weight =
-        std::max(x.weight + alpha * (quadratic * alpha + linear * products[k]), least_edge_weight);
-    merits[column.index[k]] = Ranking::merit_of(x.violation(), x.weight, tolerance);
-  }
-  ranking_.refresh(column.index);
-  pivoting_.count_work(10 * std::int64_t{column.size()});
+  update_basic_variables(state_, change, change.value, {1, 0, 0, pivoting_.tolerances.primal},
+                         ranking_);
+  pivoting_.count_work(6 * std::int64_t{change.size()} + 150 * std::ssize(passed));
 }
 
 }  // namespace tercet::lp

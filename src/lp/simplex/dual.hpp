@@ -25,8 +25,8 @@ class DualSimplex {
   void reach_dual_feasibility();
 
   /// Starts from any dual point, not only the basis's own: `residuals` gives, by row, the reduced
-  /// cost of each basic variable there. Such a variable is held at the bound that its sign implies
-  /// until it leaves the basis or a step brings its residual to zero.
+  /// cost of each basic variable there. A column's cost is shifted by as much. A logical is held at
+  /// the bound that the sign implies, until it leaves or a step brings its residual to zero.
   void start_from(std::span<const double> residuals);
 
   /// Phase two. Costs are shifted where that is needed for dual feasibility, so `optimal` holds for
@@ -45,13 +45,13 @@ class DualSimplex {
   std::optional<Status> handle_empty_ratio_test(Index i, double sign);
   void handle_bad_pivot(Index i);
   void flip_bounds(std::span<const Breakpoint> passed);
-  void update_rows(SparseView column, std::span<const double> products, double step, double pivot,
-                   double leaving_weight);
+  [[nodiscard]] double rounding_allowance() const;
 
   Pivoting& pivoting_;
   State& state_;
   Backend& backend_;
   double perturbation_;
+  double usual_tolerance_;
   std::vector<char> perturbed_;
   std::vector<double> residual_;  ///< By variable; taken out of its working cost.
   Ranking ranking_;

@@ -1,7 +1,6 @@
 #include "lp/simplex/pricing_columns.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace tercet::lp {
 namespace {
@@ -10,6 +9,10 @@ namespace {
 // saves.
 constexpr std::int64_t entries_for_a_thread = 20'000;
 constexpr std::int64_t row_cycles = 22;
+
+// Rows are read this many entries at a time, which makes the loop's end easier to predict. The room
+// after each row holds zeros.
+constexpr Index batch = 4;
 
 }  // namespace
 
@@ -36,15 +39,20 @@ void PricingColumns::load_block(const State& state, Block& block) {
       if (state.is_fixed(state.nonbasic[position])) continue;
       const SparseView column = matrix_.column(state.nonbasic[position]);
       for (Index k = 0; k < column.size(); ++k) {
-        visit(column.index[k], Entry{position, column.value[k]});
+        visit(column.index[k], Entry{position - block.positions.first, column.value[k]});
       }
     }
   };
   std::vector<Index> room(matrix_.rows);
   for_each_entry([&](Index row, Entry) { ++room[row]; });
   std::size_t total = 0;
-  for (Index& length : room) total += length += length / 16 + 2;
+  for (Index& length : room) total += length += length / 16 + batch + 1;
   block.rows.reset(matrix_.rows, total + total / 8);
+  Index offset = 0;  // varied, so that adding the zeros does not queue on one sum
+  for (Entry& entry : block.rows.pool()) {
+    entry = {offset, 0};
+    offset = offset + 1 < block.positions.size() ? offset + 1 : 0;
+  }
   for (Index row = 0; row < matrix_.rows; ++row) block.rows.allot(row, room[row]);
   for_each_entry([&](Index row, Entry entry) { block.rows.push(row, entry); });
 }
@@ -52,18 +60,20 @@ void PricingColumns::load_block(const State& state, Block& block) {
 void PricingColumns::exchange(const State& state, Index row, Index position) {
   for (Block& block : blocks_) {
     if (!block.positions.contains(position)) continue;
+    const Index offset = position - block.positions.first;
     for (const Index i : matrix_.column(state.nonbasic[position]).index) {
       const std::span<Entry> entries = block.rows[i];
-      const auto is_entering = [=](const Entry& entry) { return entry.position == position; };
+      const auto is_entering = [=](const Entry& entry) { return entry.offset == offset; };
       // From the back, where recent arrivals are: they are the likeliest to enter again.
       block.rows.remove(i, *std::find_if(entries.rbegin(), entries.rend(), is_entering));
+      entries.back().value = 0;
       work_ += row_cycles + std::ssize(entries) / 3;
     }
     if (state.is_fixed(state.basic[row])) return;
     const SparseView leaving = matrix_.column(state.basic[row]);
     for (Index k = 0; k < leaving.size(); ++k) {
-      block.rows.reserve(leaving.index[k], 1);
-      block.rows.push(leaving.index[k], {position, leaving.value[k]});
+      block.rows.reserve(leaving.index[k], batch);
+      block.rows.push(leaving.index[k], {offset, leaving.value[k]});
     }
   }
 }
@@ -79,12 +89,15 @@ std::int64_t PricingColumns::entries_in(SparseView factors) const {
 void PricingColumns::multiply_all(SparseView factors, std::int64_t entries,
                                   std::span<double> result) {
   const auto multiply_block = [&](const Block& block) {
-    double* const sums = result.data();
-    std::fill(sums + block.positions.first, sums + block.positions.last, 0.0);
+    double* const sums = result.data() + block.positions.first;
+    std::fill_n(sums, block.positions.size(), 0.0);
     for (Index k = 0; k < factors.size(); ++k) {
       const double factor = factors.value[k];
-      for (const Entry& entry : block.rows[factors.index[k]]) {
-        sums[entry.position] += factor * entry.value;
+      const std::span<const Entry> row = block.rows[factors.index[k]];
+      for (const Entry* entry = row.data(); entry < row.data() + row.size(); entry += batch) {
+        std::size_t offsets[batch];
+        for (int n = 0; n < batch; ++n) offsets[n] = entry[n].offset;
+        for (int n = 0; n < batch; ++n) sums[offsets[n]] += factor * entry[n].value;
       }
     }
   };
@@ -112,10 +125,9 @@ void PricingColumns::multiply_listing(SparseView factors, PivotRow& row) const {
     for (Index k = 0; k < factors.size(); ++k) {
       const double factor = factors.value[k];
       for (const Entry& entry : block.rows[factors.index[k]]) {
-        const double sum = sums[entry.position];
-        index[count] = entry.position;
-        count += static_cast<std::size_t>(std::bit_cast<std::uint64_t>(sum) == 0);
-        sums[entry.position] = (sum + factor * entry.value) + trace;
+        const Index position = block.positions.first + entry.offset;
+        if (sums[position] == 0) index[count++] = position;
+        sums[position] = (sums[position] + factor * entry.value) + trace;
       }
     }
   }

@@ -34,7 +34,7 @@ class PricingColumns {
 
  private:
   struct [[gnu::packed]] Entry {
-    Index position;
+    Index offset;  ///< Of its position, within the block.
     double value;
   };
   struct Block {

@@ -83,8 +83,11 @@ void PrimalSimplex::classify_rows() {
     const BasicVariable& x = state_.row[i];
     penalty_[i] = 0;
     if (x.violation() <= tolerance) continue;
-    if (!in_phase_one_ && x.violation() < 100 * tolerance && !state_.is_fixed(state_.basic[i])) {
-      (x.value < x.lower ? state_.working.lower : state_.working.upper)[state_.basic[i]] = x.value;
+    if (!in_phase_one_ && x.violation() < 100 * tolerance) {
+      const Index j = state_.basic[i];
+      const bool is_fixed = state_.is_fixed(j);
+      if (is_fixed || x.value < x.lower) state_.working.lower[j] = x.value;
+      if (is_fixed || x.value > x.upper) state_.working.upper[j] = x.value;
       state_.load_bounds(i);
       continue;
     }
@@ -155,6 +158,8 @@ std::optional<Status> PrimalSimplex::conclude() {
     if (refusals_ > 0) return Status::failed;
     if (!in_phase_one_) return Status::optimal;
     if (cost_share_ == 0) {
+      // Nonbasic variables may be a little off their bounds, so a small violation proves nothing.
+      if (state_.largest_violation() < 1e4 * pivoting_.tolerances.primal) return Status::failed;
       pivoting_.certificate.assign(penalty_.begin(), penalty_.end());
       return Status::infeasible;
     }

@@ -8,6 +8,9 @@
 
 namespace tercet::lp {
 
+/// No weight falls below this, whatever rounding does to its recurrence.
+inline constexpr double least_edge_weight = 1e-4;
+
 /// The merit of each candidate for pricing, with the greatest of each block on the side, so that
 /// finding the best after a few changes reads a sixty-fourth of them.
 class Ranking {
@@ -19,8 +22,8 @@ class Ranking {
 
   /// Steepest edge: infeasibility^2 / weight, or zero within the tolerance.
   static float merit_of(double infeasibility, double weight, double tolerance) {
-    const double merit = std::min(least + infeasibility * infeasibility / weight, greatest);
-    return static_cast<float>(merit) * static_cast<float>(infeasibility > tolerance);
+    if (!(infeasibility > tolerance)) return 0;
+    return static_cast<float>(std::min(least + infeasibility * infeasibility / weight, greatest));
   }
 
   void reset(Index size);

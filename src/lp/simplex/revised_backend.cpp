@@ -56,16 +56,20 @@ void RevisedBackend::begin(State& state, Edges edges) {
   row_.value.assign(state.positions(), 0);
   row_.index.resize(state.positions() + 1);
   row_.listed = false;
-  products_.assign(edges == Edges::dual ? state.rows() + 1 : state.positions(), 0);
+  products_.assign(edges == Edges::dual ? state.rows() + PackedVector::padding : state.positions(),
+                   0);
   if (edges == Edges::dual) return;
   reference_.assign(state.original.size(), 1);
   std::ranges::fill(state.column_weight, 1);
   for (const Index j : state.basic) reference_[j] = 0;
+  row_reference_.assign(state.rows(), 0);
 }
 
 void RevisedBackend::pack(std::span<const double> dense) {
-  scratch_.clear();
-  for (Index i = 0; i < matrix_.rows; ++i) scratch_.push_if(dense[i] != 0, i, dense[i]);
+  std::iota(scratch_.index.begin(), scratch_.index.end(), 0);
+  std::ranges::copy(dense, scratch_.value.begin());
+  scratch_.count = matrix_.rows;
+  scratch_.drop_negligible();
   work_ += 4 * std::int64_t{matrix_.rows};
 }
 
@@ -128,18 +132,22 @@ SparseView RevisedBackend::column(const State& state, Index position) {
 }
 
 void RevisedBackend::project_column(const State& state, Index position) {
-  projected_.clear();
-  for (Index k = 0; k < column_.count; ++k) {
-    const Index i = column_.index[k];
-    projected_.push_if(reference_[state.basic[i]] != 0, i, column_.value[k]);
-  }
+  const SparseView column = column_.view();
+  std::ranges::copy(column.index, projected_.index.begin());
+  std::ranges::transform(column.index, column.value, projected_.value.begin(),
+                         [&](Index i, double entry) { return row_reference_[i] * entry; });
+  projected_.count = column.size();
+  projected_.drop_negligible();
   edge_weight_ = reference_[state.nonbasic[position]] + squared_norm(projected_.view());
-  work_ += 8 * std::int64_t{column_.count};
+  work_ += 5 * std::int64_t{column_.count};
 }
 
 std::span<const double> RevisedBackend::exchange(const State& state, Index i, Index position,
                                                  double pivot) {
-  if (edges_ == Edges::primal) columns_.multiply_on(state, row_, projected_.view(), products_);
+  if (edges_ == Edges::primal) {
+    columns_.multiply_on(state, row_, projected_.view(), products_);
+    row_reference_[i] = reference_[state.nonbasic[position]];
+  }
   columns_.exchange(state, i, position);
   factor_.update(pivot);
   return products_;

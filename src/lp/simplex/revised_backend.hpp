@@ -57,6 +57,7 @@ class RevisedBackend final : public Backend {
   /// Primal weights measure an edge in these variables only (Forrest and Goldfarb's projected
   /// steepest edge), which makes them exact from any starting basis at no cost.
   std::vector<char> reference_;
+  std::vector<double> row_reference_;  ///< The same for each row's variable.
 
   PackedVector inverse_row_;
   PackedVector column_;

@@ -32,9 +32,6 @@ struct PrimalUpdate {
   double tolerance;
 };
 
-/// No weight falls below this, whatever rounding does to its recurrence.
-inline constexpr double least_edge_weight = 1e-4;
-
 /// Updates the reduced costs, the steepest-edge weights (Goldfarb and Reid) and the merits.
 void update_primal_pricing(State& state, const PivotRow& row, Positions owned,
                            std::span<const double> products, const PrimalUpdate& update,

@@ -8,6 +8,8 @@
 #include <hwy/foreach_target.h>  // IWYU pragma: keep
 #include <hwy/highway.h>
 
+#include "lp/simplex/merit-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tercet::lp::HWY_NAMESPACE {
 namespace row_kernels {
@@ -94,10 +96,7 @@ void update_primal_merits(State& state, const PivotRow& row, Positions owned,
 
     const auto attracts = hn::And(hn::Le(hn::Mul(cost, hn::LoadU(d, directions + j)), hn::Zero(d)),
                                   hn::Gt(hn::Abs(cost), hn::Set(d, update.tolerance)));
-    const auto merit = hn::Add(hn::Div(hn::Mul(cost, cost), weight), hn::Set(d, Ranking::least));
-    const auto kept = hn::IfThenElseZero(attracts, hn::Min(merit, hn::Set(d, Ranking::greatest)));
-    const hn::Rebind<float, decltype(d)> floats;
-    hn::StoreU(hn::DemoteTo(floats, kept), floats, merits + j);
+    store_merits(d, attracts, cost, weight, merits + j);
   });
 }
 

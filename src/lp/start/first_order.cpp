@@ -17,7 +17,7 @@ constexpr int steps_in_a_batch = 20;
 
 /// The simplex needs iterations in proportion to the rows, and the best split of the work between
 /// the two methods is near a half each.
-double most_steps(const ScaledModel& model) { return 600 + 0.6 * model.rows(); }
+double most_steps(const ScaledModel& model) { return 2500 + 1.0 * model.rows(); }
 
 bool are_usable(Lengths lengths) {
   return std::min(lengths.primal, lengths.dual) > 1e-12 && lengths.primal + lengths.dual < 1e18;
@@ -32,7 +32,7 @@ class FirstOrderRun {
   [[nodiscard]] double error_of(Lengths step) const {
     return std::sqrt(weight_ * step.primal * step.primal + step.dual * step.dual / weight_);
   }
-  [[nodiscard]] bool is_accurate(Lengths step) const;
+  bool has_settled();
   Lengths run_batch();
   [[nodiscard]] bool should_restart(double error) const;
   void restart();
@@ -43,11 +43,12 @@ class FirstOrderRun {
   Pivoting& pivoting_;
   Estimate estimate_;
   std::optional<Saddle> saddle_;
-  Lengths data_;
   double weight_ = 1;  ///< Estimates the ratio of the dual to the primal distance still to go.
   double first_error_ = 0;
   double last_error_ = 0;
   int steps_ = 0;
+  int next_review_ = 2 * steps_in_a_batch;
+  std::vector<char> support_;
   Index wanted_columns_;
 };
 
@@ -55,6 +56,7 @@ FirstOrderRun::FirstOrderRun(const ScaledModel& model, Pivoting& pivoting)
     : model_(model),
       pivoting_(pivoting),
       estimate_{std::vector<double>(model.structurals()), std::vector<double>(model.rows())},
+      support_(model.variables.size()),
       wanted_columns_(model.structurals()) {
   std::vector<Index> columns(model.structurals());
   std::iota(columns.begin(), columns.end(), 0);
@@ -62,12 +64,12 @@ FirstOrderRun::FirstOrderRun(const ScaledModel& model, Pivoting& pivoting)
     estimate_.values[j] = std::clamp(0.0, model.variables.lower[j], model.variables.upper[j]);
   }
   build(std::move(columns));
-  if (are_usable(data_)) weight_ = data_.dual / data_.primal;
+  const Lengths data = saddle_->data_norms();
+  if (are_usable(data)) weight_ = data.dual / data.primal;
 }
 
 void FirstOrderRun::build(std::vector<Index> columns) {
   saddle_.emplace(model_, std::move(columns), estimate_);
-  data_ = saddle_->data_norms();
   pivoting_.count_work(12 * saddle_->step_work());
 }
 
@@ -75,7 +77,7 @@ Estimate FirstOrderRun::run() && {
   for (;;) {
     const Lengths step = run_batch();
     if (!std::isfinite(error_of(step))) return std::move(estimate_);
-    if (!pivoting_.may_continue_now() || steps_ >= most_steps(model_) || is_accurate(step)) break;
+    if (!pivoting_.may_continue_now() || steps_ >= most_steps(model_) || has_settled()) break;
     if (should_restart(error_of(step))) restart();
     last_error_ = error_of(step);
   }
@@ -95,12 +97,13 @@ Lengths FirstOrderRun::run_batch() {
   return step;
 }
 
-/// A step's length on one side is the residual of the other.
-bool FirstOrderRun::is_accurate(Lengths step) const {
-  const double tolerance = 2e-5;
-  return step.primal * weight_ <= tolerance * data_.dual &&
-         step.dual / weight_ <= tolerance * data_.primal &&
-         saddle_->columns() == model_.structurals();
+/// Each variable that joins or leaves the support saves the simplex a few pivots. Once a stretch of
+/// steps has changed too few to pay for itself, the rest is left to the simplex.
+bool FirstOrderRun::has_settled() {
+  if (steps_ < next_review_) return false;
+  next_review_ = steps_ * 4 / 3;
+  const Index changes = saddle_->update_support(support_);
+  return changes * 8 < steps_;
 }
 
 bool FirstOrderRun::should_restart(double error) const {
@@ -127,7 +130,7 @@ void FirstOrderRun::sift() {
     double& x = estimate_.values[j];
     const double reduced = variables.cost[j] - model_.matrix.column(j).dot(estimate_.duals);
     const double bound = reduced > 0 ? variables.lower[j] : variables.upper[j];
-    const bool rests = std::abs(x - bound) <= 1e-6 * std::abs(x);
+    const bool rests = std::abs(x - bound) <= Estimate::precision * std::abs(x);
     keys[j] = rests ? std::abs(reduced) : -infinity;
     inside += static_cast<Index>(!rests);
   }
@@ -146,7 +149,7 @@ void FirstOrderRun::sift() {
 
 std::int64_t first_order_work(const ScaledModel& model) {
   const double share = std::min(1.0, 6.0 * (model.rows() + 100) / model.matrix.columns());
-  return static_cast<std::int64_t>(2 * most_steps(model) * share * model.matrix.entries());
+  return static_cast<std::int64_t>(0.5 * most_steps(model) * share * model.matrix.entries());
 }
 
 Estimate estimate_optimum(const ScaledModel& model, Pivoting& pivoting) {

@@ -10,6 +10,9 @@ namespace tercet::lp {
 
 /// A point near the optimum, but no vertex, and feasible only roughly.
 struct Estimate {
+  /// Relative; a value this near a bound is at it.
+  static constexpr double precision = 1e-6;
+
   std::vector<double> values;  ///< By structural column.
   std::vector<double> duals;   ///< By row.
 };

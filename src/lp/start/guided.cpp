@@ -1,21 +1,91 @@
 #include "lp/start/guided.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "lp/factor/factor.hpp"
 #include "lp/simplex/dual.hpp"
 #include "lp/simplex/optimise.hpp"
 #include "lp/simplex/primal.hpp"
 #include "lp/start/first_order.hpp"
 
 namespace tercet::lp {
+namespace {
+
+/// The variables that the estimate has between their bounds, deepest first, and no more than fit.
+std::vector<Index> likely_basic(const ScaledModel& model, const Estimate& estimate) {
+  const Variables& variables = model.variables;
+  std::vector<Index> chosen;
+  for (Index i = 0; i < model.rows(); ++i) {
+    const Index j = model.structurals() + i;
+    if (estimate.duals[i] == 0 && variables.lower[j] < variables.upper[j]) chosen.push_back(j);
+  }
+  std::vector<std::pair<double, Index>> inside;
+  for (Index j = 0; j < model.structurals(); ++j) {
+    const double x = estimate.values[j];
+    const double depth = std::min(x - variables.lower[j], variables.upper[j] - x);
+    if (depth > Estimate::precision * std::abs(x)) inside.emplace_back(-depth, j);
+  }
+  std::ranges::sort(inside);
+  inside.resize(std::min(inside.size(), model.rows() - chosen.size()));
+  for (const auto& [depth, j] : inside) chosen.push_back(j);
+  return chosen;
+}
+
+/// Keeps those of `chosen` that are well independent, and fills the basis up with logicals.
+void complete_basis(const ScaledModel& model, std::vector<Index>& chosen, Pivoting& pivoting) {
+  SparseMatrix square;
+  square.rows = model.rows();
+  for (const Index j : chosen) {
+    const SparseView column = model.matrix.column(j);
+    for (Index k = 0; k < column.size(); ++k) square.push(column.index[k], column.value[k]);
+    square.end_column();
+  }
+  square.start.resize(model.rows() + 1, square.entries());
+  chosen.resize(model.rows());
+  std::vector<Index> all(model.rows());
+  std::iota(all.begin(), all.end(), 0);
+  Factor factor(1e-2);
+  for (const auto [position, row] : factor.factorise(square, all)) {
+    chosen[position] = model.structurals() + row;
+  }
+  pivoting.count_work(factor.work());
+}
+
+Basis basis_near(const ScaledModel& model, const Estimate& estimate, Pivoting& pivoting) {
+  const auto side = [](bool upper) {
+    return upper ? BasisStatus::at_upper : BasisStatus::at_lower;
+  };
+  Basis basis;
+  for (Index j = 0; j < model.structurals(); ++j) {
+    const double x = estimate.values[j];
+    basis.columns.push_back(side(model.variables.upper[j] - x < x - model.variables.lower[j]));
+  }
+  for (const double dual : estimate.duals) basis.rows.push_back(side(dual < 0));
+  std::vector<Index> chosen = likely_basic(model, estimate);
+  complete_basis(model, chosen, pivoting);
+  for (const Index j : chosen) {
+    const Index i = j - model.structurals();
+    (i < 0 ? basis.columns[j] : basis.rows[i]) = BasisStatus::basic;
+  }
+  return basis;
+}
+
+}  // namespace
 
 Status optimise_guided(const ScaledModel& model, Pivoting& pivoting) {
   const Estimate estimate = estimate_optimum(model, pivoting);
+  if (const std::optional<Status> stop = pivoting.stop()) return *stop;
   State& state = pivoting.state;
+  state.set_basis(basis_near(model, estimate, pivoting));
+  std::vector<double> residuals(model.rows());
+  std::ranges::transform(state.basic, residuals.begin(), [&](Index j) {
+    return model.variables.cost[j] - model.matrix.column(j).dot(estimate.duals);
+  });
   DualSimplex dual(pivoting, 5e-7);
-  dual.start_from(estimate.duals);
-  for (Index position = 0; position < state.positions(); ++position) {
-    state.value[state.nonbasic[position]] = estimate.values[state.nonbasic[position]];
-    state.place_at_nearer_bound(position);
-  }
+  dual.start_from(residuals);
   Status status = dual.run();
   // The estimate's errors became shifts of the costs, so the primal simplex has real work left.
   if (status == Status::optimal) status = PrimalSimplex(pivoting, 1e-6).run();

@@ -155,6 +155,24 @@ void Saddle::store(Estimate& estimate) const {
   }
 }
 
+Index Saddle::update_support(std::vector<char>& support) const {
+  Index changes = 0;
+  const auto note = [&](std::size_t variable, bool now) {
+    changes += static_cast<Index>((support[variable] != 0) != now);
+    support[variable] = static_cast<char>(now);
+  };
+  for (std::size_t k = 0; k < active_.size(); ++k) {
+    const Index line = column_places_.line[k];
+    const float x = columns_.stepped[line];
+    note(active_[k], (x > columns_.lower[line]) & (x < columns_.upper[line]));
+  }
+  const std::size_t rows = row_places_.line.size();
+  for (std::size_t i = 0; i < rows; ++i) {
+    note(support.size() - rows + i, rows_.stepped[row_places_.line[i]] != 0);
+  }
+  return changes;
+}
+
 Lengths Saddle::data_norms() const {
   const auto right_side = [&](std::size_t i) {
     return std::max(bound_size(rows_.lower[i]), bound_size(rows_.upper[i]));
@@ -166,7 +184,7 @@ Lengths Saddle::point_norms() const { return {norm_of(columns_.point), norm_of(r
 
 std::int64_t Saddle::step_work() const {
   const auto entries = std::ssize(columns_.matrix.index) + std::ssize(rows_.matrix.index);
-  return (entries + std::ssize(columns_.point) + std::ssize(rows_.point)) * 9 / 10 + 100;
+  return (entries + std::ssize(columns_.point) + std::ssize(rows_.point)) * 8 / 10 + 100;
 }
 
 }  // namespace tercet::lp

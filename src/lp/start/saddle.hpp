@@ -32,6 +32,10 @@ class Saddle {
   /// Writes out the last measured step.
   void store(Estimate& estimate) const;
 
+  /// Notes which columns are between their bounds and which rows have a dual, in `support`, by
+  /// variable. Returns how many of those answers changed.
+  Index update_support(std::vector<char>& support) const;
+
   /// The norms of the right-hand side (primal) and of the costs (dual).
   [[nodiscard]] Lengths data_norms() const;
   [[nodiscard]] Lengths point_norms() const;

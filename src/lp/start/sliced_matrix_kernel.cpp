@@ -1,5 +1,11 @@
 #include "lp/start/sliced_matrix.hpp"
 
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+static_assert(std::endian::native == std::endian::little);
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "lp/start/sliced_matrix_kernel.cpp"
 #include <hwy/foreach_target.h>  // IWYU pragma: keep
@@ -10,12 +16,25 @@ namespace tercet::lp::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<float, SlicedMatrix::width>;
 
+/// Plain loads, with the indices read in pairs, are twice as fast as AMD's gather instruction.
+HWY_INLINE hn::Vec<Tag> gathered(const float* HWY_RESTRICT base, const Index* index) {
+  constexpr std::size_t lanes = hn::MaxLanes(Tag());
+  if constexpr (lanes == 1) return hn::Set(Tag(), base[*index]);
+  float entries[lanes];
+  for (std::size_t lane = 0; lane + 1 < lanes; lane += 2) {
+    std::uint64_t pair = 0;
+    std::memcpy(&pair, index + lane, sizeof pair);
+    entries[lane] = base[static_cast<std::uint32_t>(pair)];
+    entries[lane + 1] = base[pair >> 32];
+  }
+  return hn::LoadU(Tag(), entries);
+}
+
 /// Moves each line's point to advance(line, point, its inner product with `other`).
 template <class Advance>
 HWY_INLINE double step_side(SaddleSide& side, const float* HWY_RESTRICT other, SaddleStep step,
                             const Advance& advance) {
   const Tag d;
-  const hn::RebindToSigned<Tag> integers;
   constexpr std::size_t width = SlicedMatrix::width;
   constexpr std::size_t lanes = hn::MaxLanes(d);
   const std::size_t* const start = side.matrix.start.data();
@@ -31,9 +50,8 @@ HWY_INLINE double step_side(SaddleSide& side, const float* HWY_RESTRICT other, S
     for (auto& part : sum) part = hn::Zero(d);
     for (std::size_t k = start[slice], end = start[slice + 1]; k < end; k += width) {
       for (std::size_t part = 0; part < width / lanes; ++part) {
-        const auto at = hn::LoadU(integers, index + k + part * lanes);
         sum[part] = hn::MulAdd(hn::LoadU(d, value + k + part * lanes),
-                               hn::GatherIndex(d, other, at), sum[part]);
+                               gathered(other, index + k + part * lanes), sum[part]);
       }
     }
     for (std::size_t part = 0; part < width / lanes; ++part) {
