@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "core/huge_pages.hpp"
 #include "core/stage_timer.hpp"
 #include "core/text.hpp"
 #include "lp/files/basis_file.hpp"
@@ -90,6 +91,7 @@ class LpCommand final : public Command {
   }
 
   void run(Run& run) override {
+    keep_heap_in_huge_pages(std::min<std::uint64_t>(run.memory_bytes / 8, 512 << 20));
     agreed_on_root(run.ranks, [&] { open_outputs(); });
     options_.simplex.threads = run.threads;
     options_.simplex.deadline = run.deadline;

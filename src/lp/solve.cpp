@@ -94,6 +94,8 @@ class Solver {
   /// still leaves a basis from which the original is quickly settled.
   bool settled_by_presolve() {
     if (!options_.presolve || !answer_.solution.basis.empty()) return false;
+    if (!presolve::is_worth_trying(model_.rows(), model_.columns(), problem_.entries()))
+      return false;
     problem_.gather_columns(ranks_);
     const auto reduced = presolve::reduce(model_, options_.simplex.deadline);
     if (out_of_time()) return true;

@@ -73,6 +73,20 @@ void Reducer::relieve_rows(Index j, double direction) {
   fix_column_towards(j, -direction);
 }
 
+bool Reducer::box_column(Index j) {
+  constexpr double widest_box = 1e9;
+  const Interval bounds = model.column_bounds(j);
+  if (bounds.is_free()) return false;
+  const Interval implied = model.implied_bounds(j);
+  const double reach =
+      bounds.has_lower() ? implied.upper - bounds.lower : bounds.upper - implied.lower;
+  const double width = 1.01 * reach + 0.01;
+  if (reach < 0 || width > std::min(widest_box, 0.7 * (bounds.upper - bounds.lower))) return false;
+  model.set_column_bounds(j, bounds.has_lower() ? Interval{bounds.lower, bounds.lower + width}
+                                                : Interval{bounds.upper - width, bounds.upper});
+  return true;
+}
+
 void Reducer::absorb_if_slack(Index j) {
   const Entry slack = model.matrix.column(j)[0];
   const Index i = slack.row;

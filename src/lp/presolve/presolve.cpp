@@ -1,6 +1,7 @@
 #include "lp/presolve/presolve.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/stage_timer.hpp"
 #include "lp/presolve/reducer.hpp"
@@ -10,8 +11,9 @@ namespace {
 
 /// Presolve may walk each entry this many times.
 constexpr std::int64_t walks_allowed = 200;
-/// Another round is worth its time if the last one removed this share of rows and columns.
-constexpr double worthwhile_share = 0.01;
+/// The share of the rows and columns that must have gone before a rule is tried again.
+constexpr double share_after_success = 0.01;
+constexpr double share_after_failure = 0.1;
 
 /// Applies the rules from the cheapest to the dearest, and goes back to the cheap ones after each.
 class Schedule {
@@ -25,26 +27,40 @@ class Schedule {
 
   void run() {
     simplify();
-    for (Index before = 0; may_go_on() && is_progress_since(before);) {
-      before = model_.lines_left();
-      substitute_columns();
-      apply(&Reducer::fix_dominated_columns);
-      apply(&Reducer::merge_parallel_rows);
-      apply(&Reducer::merge_parallel_columns);
-      substitute_columns();
-      absorb_slacks();
+    std::array<GlobalRule, 4> rules{{{&Schedule::substitute_columns},
+                                     {&Schedule::fix_dominated_columns},
+                                     {&Schedule::merge_parallel_lines},
+                                     {&Schedule::absorb_slacks}}};
+    for (bool ran = true; ran;) {
+      ran = false;
+      for (GlobalRule& rule : rules) ran = run_if_promising(rule) || ran;
     }
+    box_columns();
   }
 
  private:
+  struct GlobalRule {
+    void (Schedule::*apply)();
+    double lines_before = infinity;
+    bool was_fruitful = true;
+  };
+
   [[nodiscard]] bool has_budget() const {
     return !reducer_.has_no_optimum && model_.matrix.work() <= work_limit_;
   }
   [[nodiscard]] bool may_go_on() const { return has_budget() && !deadline_.passed(); }
 
-  [[nodiscard]] bool is_progress_since(Index before) const {
-    return before == 0 ? model_.lines_left() > 0
-                       : before - model_.lines_left() > worthwhile_share * before;
+  /// A rule that walks the whole model runs again only once enough has changed since it last began:
+  /// a little if it found anything then, and much if it did not.
+  bool run_if_promising(GlobalRule& rule) {
+    const Index lines = model_.lines_left();
+    const double needed = rule.was_fruitful ? share_after_success : share_after_failure;
+    if (!may_go_on() || lines >= (1 - needed) * rule.lines_before) return false;
+    rule.lines_before = lines;
+    (this->*rule.apply)();
+    simplify();
+    rule.was_fruitful = model_.lines_left() < (1 - 0.2 * share_after_success) * lines;
+    return true;
   }
 
   /// The rules that look at one row or one column, until nothing changes.
@@ -59,18 +75,18 @@ class Schedule {
     }
   }
 
-  void apply(void (Reducer::*rule)()) {
-    if (!may_go_on()) return;
-    (reducer_.*rule)();
-    simplify();
+  void fix_dominated_columns() { reducer_.fix_dominated_columns(); }
+
+  void merge_parallel_lines() {
+    reducer_.merge_parallel_rows();
+    reducer_.merge_parallel_columns();
   }
 
   /// Short columns go first, since they cause the least fill-in.
   void substitute_columns() {
-    if (!may_go_on()) return;
     std::vector<std::pair<Index, Index>> candidates;
     for (Index j = 0; j < model_.columns(); ++j) {
-      if (model_.has_column(j) && reducer_.is_implied_free(j)) {
+      if (model_.has_column(j) && reducer_.may_be_substituted(j)) {
         candidates.emplace_back(model_.matrix.column_size(j), j);
       }
     }
@@ -78,14 +94,24 @@ class Schedule {
     for (const auto& [size, j] : candidates) {
       if (has_budget()) reducer_.substitute_if_free(j);
     }
-    simplify();
   }
 
   void absorb_slacks() {
     for (Index j = 0; j < model_.columns() && has_budget(); ++j) {
       if (model_.matrix.column_size(j) == 1) reducer_.absorb_if_slack(j);
     }
-    simplify();
+  }
+
+  /// One column's box can close another's.
+  void box_columns() {
+    constexpr int most_passes = 3;
+    for (int pass = 0; pass < most_passes && may_go_on(); ++pass) {
+      Index boxed = 0;
+      for (Index j = 0; j < model_.columns(); ++j) {
+        if (model_.has_column(j) && has_budget() && reducer_.box_column(j)) ++boxed;
+      }
+      if (boxed <= share_after_success * model_.lines_left()) return;
+    }
   }
 
   Reducer& reducer_;

@@ -38,8 +38,8 @@ class Reducer {
   void reduce_row(Index i);
   /// Fixed columns, and those that their cost and their rows' senses decide.
   void reduce_column(Index j);
-  /// Whether the column's rows keep it within its bounds anyway.
-  bool is_implied_free(Index j);
+  /// A quick test that every column that substitute_if_free() takes would pass.
+  bool may_be_substituted(Index j);
   /// Eliminates the column with an equation if its bounds cannot bind and little fill-in results.
   void substitute_if_free(Index j);
   /// Moves a column with one entry into its row's bounds.
@@ -48,6 +48,9 @@ class Reducer {
   void fix_dominated_columns();
   void merge_parallel_rows();
   void merge_parallel_columns();
+  /// Gives a column a far bound just beyond what its rows allow. No feasible basis can rest on it,
+  /// so postsolve need not know, but the dual simplex can flip to it. Returns whether it did.
+  bool box_column(Index j);
 
  private:
   /// The rows that stand in the way of a column's moving in one direction.
@@ -72,6 +75,7 @@ class Reducer {
   void relieve_rows(Index j, double direction);
   Locks count_locks(Index j, double direction);
 
+  bool is_implied_free(Index j);
   bool is_stable_pivot(const Entry& pivot);
   bool causes_little_fill(const Entry& pivot);
   std::optional<Entry> shortest_equation(Index j);

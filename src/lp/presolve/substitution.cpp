@@ -8,7 +8,10 @@ namespace {
 /// A pivot must be this large beside the largest entry of its row, or of its column.
 constexpr double pivot_threshold = 0.01;
 /// One substitution may add this many more entries than it removes.
-constexpr Index allowed_growth = 4;
+constexpr Index allowed_growth = 6;
+/// A longer column with only longer rows would almost surely fill in too much.
+constexpr Index short_column = 3;
+constexpr Index short_row = 64;
 
 double largest_magnitude(const Line& line) {
   double largest = 0;
@@ -56,6 +59,14 @@ bool Reducer::is_implied_free(Index j) {
   if (bounds.is_free()) return true;
   const Interval implied = model.implied_bounds(j);
   return covers_lower(implied, bounds) && covers_upper(implied, bounds);
+}
+
+bool Reducer::may_be_substituted(Index j) {
+  if (model.matrix.column_size(j) <= short_column) return is_implied_free(j);
+  for (const Entry& entry : model.matrix.column(j)) {
+    if (model.matrix.row_size(entry.row) <= short_row) return is_implied_free(j);
+  }
+  return false;
 }
 
 void Reducer::substitute_if_free(Index j) {
