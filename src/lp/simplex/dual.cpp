@@ -28,7 +28,7 @@ DualSimplex::DualSimplex(Pivoting& pivoting, double perturbation)
 void DualSimplex::perturb_cost(Index position) {
   const Index j = state_.nonbasic[position];
   if (perturbation_ == 0 || std::exchange(perturbed_[j], 1) != 0) return;
-  const double scale = j < state_.structurals() ? 1 + std::abs(state_.original.cost[j]) : 1;
+  const double scale = 1 + std::abs(state_.original.cost[j]);
   const double change =
       state_.direction[position] * perturbation_ * scale * pivoting_.random_factor();
   state_.working.cost[j] += change;
@@ -41,7 +41,9 @@ void DualSimplex::start_from(std::span<const double> residuals) {
     const Index j = state_.basic[i];
     state_.working.cost[j] -= residuals[i];
     const double bound = residuals[i] > 0 ? state_.working.lower[j] : state_.working.upper[j];
-    if (j >= state_.structurals() && std::isfinite(bound)) residual_[j] = residuals[i];
+    if (j < state_.structurals() || !std::isfinite(bound)) continue;
+    residual_[j] = residuals[i];
+    held_rows_.push_back(i);
   }
 }
 
@@ -116,7 +118,7 @@ void DualSimplex::remove_dual_infeasibilities() {
     if (state_.attraction(position) <= tolerance) continue;
     const Index j = state_.nonbasic[position];
     double& reduced = state_.reduced[position];
-    if (std::isfinite(state_.range(j)) && (flips_at_refresh_ || 0) && 1) {
+    if (std::isfinite(state_.range(j)) && flips_at_refresh_) {
       state_.place(position, reduced < 0);
     } else {
       const double wanted = state_.direction[position] * 10 * tolerance * pivoting_.random_factor();
@@ -133,84 +135,103 @@ void DualSimplex::rank_row(Index i) {
 
 std::optional<Status> DualSimplex::iterate() {
   const Index i = ranking_.best();
-  if (i < 0) {
-    if (pivoting_.is_fresh()) return refusals_ == 0 ? Status::optimal : Status::failed;
-    refresh();
-    return {};
-  }
-  BasicVariable& leaving = state_.row[i];
+  if (i < 0) return push_residual() ? std::nullopt : conclude();
+  BasicVariable& x = state_.row[i];
   const PivotRow& row = backend_.row(i);
-  const double weight = std::max(backend_.edge_weight(), 1e-30);
-  if (std::exchange(leaving.weight, weight) < 0.25 * weight) {  // it only looked attractive
+  const double weight = std::max(backend_.edge_weight(), least_edge_weight);
+  if (std::exchange(x.weight, weight) < 0.25 * weight) {  // it may only have looked attractive
     rank_row(i);
     if (ranking_.best() != i) return {};
   }
-
-  const bool above = leaving.value > leaving.upper;
-  const double sign = above ? 1 : -1;
-  const Breakpoint* const chosen = ratio_test(row, sign, leaving.violation());
-  const Index leaver = state_.basic[i];
-  const double residual = state_.is_fixed(leaver) ? 0 : residual_[leaver];
-  if (sign * residual > 0 && (chosen == nullptr || chosen->ratio >= sign * residual)) {
-    update_reduced_costs(state_, row, backend_.owned(), residual);
-    std::vector<Breakpoint> passed;
-    if (chosen) {
-      for (auto& p : breakpoints_.passed())
-        if (p.ratio < sign * residual) passed.push_back(p);
-    } else
-      for (auto& p : breakpoints_.survivors())
-        if (p.ratio < sign * residual) passed.push_back(p);
-    flip_bounds(passed);
-    state_.working.cost[leaver] += std::exchange(residual_[leaver], 0);
-    state_.load_bounds(i);
-    rank_row(i);
-    pivoting_.count_work(2 * pass_work(row, backend_.owned()) + state_.rows() / 100);
-    pivoting_.note_flip();
-    return {};
-  }
-  if (chosen == nullptr) return handle_empty_ratio_test(i, sign);
-
-  const Index position = chosen->index;
-  const SparseView column = backend_.column(state_, position);
-  const auto found = std::ranges::find(column.index, i);
-  const double pivot = found == column.index.end() ? 0 : column.value[found - column.index.begin()];
-  const double in_row = chosen->side * chosen->size;
-  if (!pivots_agree(in_row, pivot, pivoting_.is_fresh() ? 1e-3 : 1e-7)) {
-    handle_bad_pivot(i);
-    return {};
-  }
-
-  // A reduced cost of the wrong sign would step backwards, so its cost is shifted instead.
-  const Index entering = state_.nonbasic[position];
-  if (chosen->slack < 0) state_.working.cost[entering] -= sign * chosen->side * chosen->slack;
-  const double dual_step = sign * std::max(chosen->ratio, 0.0);
-  update_reduced_costs(state_, row, backend_.owned(), dual_step);
-  flip_bounds(breakpoints_.passed());
-
-  const double step = (leaving.value - (above ? leaving.upper : leaving.lower)) / pivot;
-  update_basic_variables(state_, column, backend_.exchange(state_, i, position, pivot),
-                         {step, weight / (pivot * pivot), -2 / pivot, pivoting_.tolerances.primal},
-                         ranking_);
-  pivoting_.count_work(6 * std::int64_t{column.size()});
-  leaving.value = state_.value[entering] + step;
-  leaving.weight = std::max(weight / (pivot * pivot), least_edge_weight);
-  state_.exchange(i, position);
-  state_.place(position, residual == 0 ? above : residual < 0);
-  state_.working.cost[leaver] += std::exchange(residual_[leaver], 0);
-  state_.reduced[position] = state_.is_fixed(state_.nonbasic[position]) ? 0 : residual - dual_step;
-  perturb_cost(position);
-  rank_row(i);
-  refusals_ = 0;
-  pivoting_.count_work(2 * pass_work(row, backend_.owned()) + state_.rows() / 100);
-  pivoting_.note_pivot(chosen->slack < 1e-11);
+  const Leaving leaving{i, x.value > x.upper ? 1.0 : -1.0, row};
+  const Breakpoint* const chosen =
+      ratio_test(leaving, x.violation() - pivoting_.tolerances.primal / 2);
+  if (!state_.is_fixed(state_.basic[i]) && release_before(leaving, chosen)) return {};
+  if (chosen == nullptr) return handle_empty_ratio_test(leaving);
+  if (!pivot(leaving, *chosen)) handle_bad_pivot(i);
   return {};
 }
 
-const Breakpoint* DualSimplex::ratio_test(const PivotRow& row, double sign, double violation) {
-  const double slope = violation - pivoting_.tolerances.primal / 2;
+std::optional<Status> DualSimplex::conclude() {
+  if (pivoting_.is_fresh()) return refusals_ == 0 ? Status::optimal : Status::failed;
+  refresh();
+  return {};
+}
+
+/// Removes one residual from a feasible basis, moving only the duals. False if none is left.
+bool DualSimplex::push_residual() {
+  while (!held_rows_.empty() && residual_[state_.basic[held_rows_.back()]] == 0)
+    held_rows_.pop_back();
+  if (held_rows_.empty()) return false;
+  const Index i = held_rows_.back();
+  held_rows_.pop_back();
+  const Leaving leaving{i, residual_[state_.basic[i]] > 0 ? 1.0 : -1.0, backend_.row(i)};
+  state_.row[i].weight = std::max(backend_.edge_weight(), least_edge_weight);
+  const Breakpoint* const chosen = ratio_test(leaving, 0);
+  if (!release_before(leaving, chosen) && chosen->size > 1e-4) pivot(leaving, *chosen);
+  return true;
+}
+
+/// Takes the step that brings the row's residual to zero, if that comes before `chosen`.
+bool DualSimplex::release_before(const Leaving& leaving, const Breakpoint* chosen) {
+  const Index j = state_.basic[leaving.i];
+  const double step = leaving.sign * residual_[j];
+  if (step <= 0 || (chosen != nullptr && chosen->ratio < step)) return false;
+  update_reduced_costs(state_, leaving.row, backend_.owned(), residual_[j]);
+  flip_bounds(chosen == nullptr ? breakpoints_.survivors() : breakpoints_.passed(), step);
+  state_.working.cost[j] += std::exchange(residual_[j], 0);
+  state_.load_bounds(leaving.i);
+  rank_row(leaving.i);
+  pivoting_.note_flip();
+  return true;
+}
+
+/// Changes nothing, and returns false, if the pivot cannot be trusted.
+bool DualSimplex::pivot(const Leaving& leaving, const Breakpoint& chosen) {
+  const Index position = chosen.index;
+  const SparseView column = backend_.column(state_, position);
+  const auto found = std::ranges::find(column.index, leaving.i);
+  const double alpha = found == column.index.end() ? 0 : column.value[found - column.index.begin()];
+  if (!pivoting_.pivots_agree(chosen.side * chosen.size, alpha)) return false;
+
+  // A reduced cost of the wrong sign would step backwards, so its cost is shifted instead.
+  const Index entering = state_.nonbasic[position];
+  if (chosen.slack < 0) state_.working.cost[entering] -= leaving.sign * chosen.side * chosen.slack;
+  const double dual_step = leaving.sign * std::max(chosen.ratio, 0.0);
+  update_reduced_costs(state_, leaving.row, backend_.owned(), dual_step);
+  flip_bounds(breakpoints_.passed(), infinity);
+
+  BasicVariable& x = state_.row[leaving.i];
+  const double step = (x.value - (leaving.sign > 0 ? x.upper : x.lower)) / alpha;
+  const double weight = x.weight / (alpha * alpha);
+  update_basic_variables(state_, column, backend_.exchange(state_, leaving.i, position, alpha),
+                         {step, weight, -2 / alpha, pivoting_.tolerances.primal}, ranking_);
+  x.value = state_.value[entering] + step;
+  x.weight = std::max(weight, least_edge_weight);
+  exchange(leaving, position, dual_step);
+  pivoting_.count_work(8 * std::int64_t{column.size()});
+  pivoting_.note_pivot(chosen.slack);
+  return true;
+}
+
+void DualSimplex::exchange(const Leaving& leaving, Index position, double dual_step) {
+  const Index j = state_.basic[leaving.i];
+  const double residual = std::exchange(residual_[j], 0);
+  state_.exchange(leaving.i, position);
+  state_.place(position, residual == 0 ? leaving.sign > 0 : residual < 0);
+  state_.working.cost[j] += residual;
+  state_.reduced[position] = state_.is_fixed(j) ? 0 : residual - dual_step;
+  perturb_cost(position);
+  rank_row(leaving.i);
+  refusals_ = 0;
+}
+
+const Breakpoint* DualSimplex::ratio_test(const Leaving& leaving, double slope) {
+  pivoting_.count_work(2 * pass_work(leaving.row, backend_.owned()) + state_.rows() / 100);
   for (const double smallest : {usual_smallest_pivot, last_resort_pivot}) {
     breakpoints_.start(slope, pivoting_.tolerances.dual);
-    collect_breakpoints(state_, row, backend_.owned(), sign, smallest, breakpoints_);
+    collect_breakpoints(state_, leaving.row, backend_.owned(), leaving.sign, smallest,
+                        breakpoints_);
     pivoting_.merge(breakpoints_, slope);
     const Breakpoint* const chosen = breakpoints_.choose();
     if (chosen != nullptr || !pivoting_.is_fresh()) return chosen;
@@ -226,18 +247,19 @@ double DualSimplex::rounding_allowance() const {
   return std::min(3 * usual_tolerance_ + 1e-14 * largest, 1e3 * usual_tolerance_);
 }
 
-std::optional<Status> DualSimplex::handle_empty_ratio_test(Index i, double sign) {
+std::optional<Status> DualSimplex::handle_empty_ratio_test(const Leaving& leaving) {
   if (!pivoting_.is_fresh()) {
     refresh();
     return {};
   }
-  if (const double violation = state_.row[i].violation(); violation <= rounding_allowance()) {
+  if (const double violation = state_.row[leaving.i].violation();
+      violation <= rounding_allowance()) {
     pivoting_.tolerances.primal = 2 * violation;
     refresh();
     return {};
   }
   pivoting_.certificate.assign(state_.rows(), 0);
-  pivoting_.certificate[i] = sign;
+  pivoting_.certificate[leaving.i] = leaving.sign;
   if (pivoting_.shortlist != nullptr &&
       pivoting_.shortlist->admit_blockers(pivoting_.certificate)) {
     refresh();
@@ -256,14 +278,15 @@ void DualSimplex::handle_bad_pivot(Index i) {
   }
 }
 
-void DualSimplex::flip_bounds(std::span<const Breakpoint> passed) {
-  if (passed.empty()) return;
+void DualSimplex::flip_bounds(std::span<const Breakpoint> passed, double step) {
   flips_.clear();
   for (const Breakpoint& point : passed) {
+    if (point.ratio >= step) continue;
     const double direction = state_.direction[point.index];
     flips_.push(point.index, direction * state_.range(state_.nonbasic[point.index]));
     state_.place(point.index, direction > 0);
   }
+  if (flips_.count == 0) return;
   const SparseView change = backend_.combine_columns(state_, flips_.view());
   update_basic_variables(state_, change, change.value, {1, 0, 0, pivoting_.tolerances.primal},
                          ranking_);

@@ -34,17 +34,28 @@ class DualSimplex {
   Status run();
 
  private:
+  /// Row `i`, whose variable is to fall (sign +1) or rise (sign -1) to a bound.
+  struct Leaving {
+    Index i;
+    double sign;
+    const PivotRow& row;
+  };
+
   void refresh();
   void remove_dual_infeasibilities();
-  void hold(Index i);
-  void release(Index i, double dual_step);
   void perturb_cost(Index position);
+  void hold(Index i);
   void rank_row(Index i);
   std::optional<Status> iterate();
-  const Breakpoint* ratio_test(const PivotRow& row, double sign, double violation);
-  std::optional<Status> handle_empty_ratio_test(Index i, double sign);
+  std::optional<Status> conclude();
+  bool push_residual();
+  const Breakpoint* ratio_test(const Leaving& leaving, double slope);
+  bool release_before(const Leaving& leaving, const Breakpoint* chosen);
+  bool pivot(const Leaving& leaving, const Breakpoint& chosen);
+  void exchange(const Leaving& leaving, Index position, double dual_step);
+  void flip_bounds(std::span<const Breakpoint> passed, double step);
+  std::optional<Status> handle_empty_ratio_test(const Leaving& leaving);
   void handle_bad_pivot(Index i);
-  void flip_bounds(std::span<const Breakpoint> passed);
   [[nodiscard]] double rounding_allowance() const;
 
   Pivoting& pivoting_;
@@ -54,6 +65,7 @@ class DualSimplex {
   double usual_tolerance_;
   std::vector<char> perturbed_;
   std::vector<double> residual_;  ///< By variable; taken out of its working cost.
+  std::vector<Index> held_rows_;
   Ranking ranking_;
   Breakpoints breakpoints_;
   PackedVector flips_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 namespace tercet::lp {
@@ -51,12 +52,17 @@ bool Pivoting::maintain() {
   return factorise() || pivots_since_refresh_ >= period;
 }
 
-void Pivoting::note_pivot(bool degenerate) {
+bool Pivoting::pivots_agree(double in_row, double in_column) const {
+  return std::abs(in_row - in_column) < (is_fresh() ? 1e-3 : 1e-7) * std::abs(in_column);
+}
+
+void Pivoting::note_pivot(double slack) {
   ++iterations;
   ++pivots_since_refresh_;
-  degenerate_pivots_ = degenerate ? degenerate_pivots_ + 1 : 0;
+  degenerate_pivots_ = slack < 1e-11 ? degenerate_pivots_ + 1 : 0;
   factors_are_new_ = false;
-  count_work(iteration_cycles);
+  // The larger the model, the more of a pivot's scattered reads miss the caches.
+  count_work(iteration_cycles + std::min(state.rows(), 50'000) / 3);
 }
 
 bool Pivoting::is_stalling() {

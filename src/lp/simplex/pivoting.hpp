@@ -60,8 +60,12 @@ class Pivoting {
   void note_refresh() { pivots_since_refresh_ = 0; }
   [[nodiscard]] bool is_fresh() const { return pivots_since_refresh_ == 0; }
 
-  /// A pivot is degenerate if it leaves the objective as it was.
-  void note_pivot(bool degenerate);
+  /// Whether a pivot, as found in the row and in the column, can be trusted. With fresh factors
+  /// there is no better figure to be had, so more is allowed.
+  [[nodiscard]] bool pivots_agree(double in_row, double in_column) const;
+
+  /// With no `slack` in its ratio test, a pivot is degenerate: it leaves the objective as it was.
+  void note_pivot(double slack);
   /// True once for each long run of degenerate pivots.
   bool is_stalling();
   void note_flip() { ++pivots_since_refresh_; }
@@ -106,10 +110,5 @@ class Pivoting {
   std::optional<Status> stop_;
   bool factors_are_new_ = false;
 };
-
-/// Whether a pivot, as found in the row and in the column, can be trusted.
-inline bool pivots_agree(double in_row, double in_column, double tolerance) {
-  return std::abs(in_row - in_column) <= tolerance * std::abs(in_column) && in_column != 0;
-}
 
 }  // namespace tercet::lp

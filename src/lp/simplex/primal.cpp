@@ -117,40 +117,47 @@ std::optional<Status> PrimalSimplex::iterate() {
   if (chosen == nullptr) return handle_empty_ratio_test(column, position, move);
 
   if (chosen->index == own_bound) {
-    const double from = state_.value[state_.nonbasic[position]];
-    state_.place(position, move > 0);
-    move_rows(column, state_.value[state_.nonbasic[position]] - from);
-    rank_position(position);
-    drop_penalties(column, -1);
-    pivoting_.note_flip();
-    return {};
+    flip(column, position, move);
+  } else if (!pivot(column, entering, *chosen)) {
+    pivoting_.is_fresh() ? set_aside(position) : refresh();
   }
+  return {};
+}
 
-  const Index i = column.index[chosen->index];
-  const double pivot = column.value[chosen->index];
+void PrimalSimplex::flip(SparseView column, Index position, double move) {
+  const double from = state_.value[state_.nonbasic[position]];
+  state_.place(position, move > 0);
+  move_rows(column, state_.value[state_.nonbasic[position]] - from);
+  rank_position(position);
+  drop_penalties(column);
+  pivoting_.note_flip();
+}
+
+/// Changes nothing, and returns false, if the pivot cannot be trusted.
+bool PrimalSimplex::pivot(SparseView column, const Entering& entering, const Breakpoint& chosen) {
+  const Index position = entering.position;
+  const Index i = column.index[chosen.index];
+  const double alpha = column.value[chosen.index];
   const double weight = std::max(backend_.edge_weight(), least_edge_weight);
   const PivotRow& row = backend_.row(i);
-  if (!pivots_agree(pivoting_.entry_of(row, position), pivot, pivoting_.is_fresh() ? 1e-3 : 1e-7)) {
-    pivoting_.is_fresh() ? set_aside(position) : refresh();
-    return {};
-  }
+  if (!pivoting_.pivots_agree(pivoting_.entry_of(row, position), alpha)) return false;
 
-  const double step = move * std::max(chosen->ratio, 0.0);
-  const double dual_step = entering.reduced / pivot;
+  const double step = std::copysign(std::max(chosen.ratio, 0.0), -entering.reduced);
+  const double dual_step = entering.reduced / alpha;
   move_rows(column, step);
   update_primal_pricing(state_, row, backend_.owned(),
-                        backend_.exchange(state_, i, position, pivot),
-                        {dual_step, 1 / pivot, weight, pivoting_.tolerances.dual}, ranking_);
+                        backend_.exchange(state_, i, position, alpha),
+                        {dual_step, 1 / alpha, weight, pivoting_.tolerances.dual}, ranking_);
   pivoting_.count_work(3 * pass_work(row, backend_.owned()) + state_.positions() / 100);
   state_.reduced[position] = -dual_step;
-  state_.column_weight[position] = std::max(weight / (pivot * pivot), least_edge_weight);
+  state_.column_weight[position] = std::max(weight / (alpha * alpha), least_edge_weight);
   const double entering_value = state_.value[state_.nonbasic[position]] + step;
-  exchange(i, position, chosen->side > 0);
+  exchange(i, position, chosen.side > 0);
   state_.row[i].value = entering_value;
-  drop_penalties(column, i);
+  drop_penalties(column);
   refusals_ = 0;
-  pivoting_.note_pivot(chosen->slack < 1e-11);
-  return {};
+  pivoting_.note_pivot(chosen.slack);
+  return true;
 }
 
 std::optional<Status> PrimalSimplex::conclude() {
@@ -245,11 +252,11 @@ void PrimalSimplex::exchange(Index i, Index position, bool at_upper) {
 }
 
 /// The variables that the step brought into bounds lose their penalty.
-void PrimalSimplex::drop_penalties(SparseView column, Index except_row) {
+void PrimalSimplex::drop_penalties(SparseView column) {
   cost_changes_.clear();
   for (const Breakpoint& point : breakpoints_.passed()) {
     const Index i = column.index[point.index];
-    if (i == except_row) continue;
+    if (penalty_[i] == 0) continue;  // the row that left
     state_.working.cost[state_.basic[i]] -= penalty_[i];
     cost_changes_.push(i, -std::exchange(penalty_[i], 0));
     --penalised_;

@@ -34,10 +34,12 @@ class PrimalSimplex {
   std::optional<Status> conclude();
   const Breakpoint* ratio_test(SparseView column, const Entering& entering, double move);
   std::optional<Status> handle_empty_ratio_test(SparseView column, Index position, double move);
+  void flip(SparseView column, Index position, double move);
+  bool pivot(SparseView column, const Entering& entering, const Breakpoint& chosen);
   void set_aside(Index position);
   void move_rows(SparseView column, double step);
   void exchange(Index i, Index position, bool at_upper);
-  void drop_penalties(SparseView column, Index except_row);
+  void drop_penalties(SparseView column);
 
   Pivoting& pivoting_;
   State& state_;

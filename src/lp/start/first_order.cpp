@@ -3,56 +3,27 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <optional>
 
 #include "core/stage_timer.hpp"
 
 #include "lp/simplex/sifting.hpp"
-#include "lp/start/saddle.hpp"
 
 namespace tercet::lp {
 namespace {
 
 constexpr int steps_in_a_batch = 20;
 
-/// The simplex needs iterations in proportion to the rows, and the best split of the work between
-/// the two methods is near a half each.
+/// The simplex needs iterations in proportion to the rows, so more steps than this would
+/// cost more than they could save.
 double most_steps(const ScaledModel& model) { return 2500 + 1.0 * model.rows(); }
 
 bool are_usable(Lengths lengths) {
   return std::min(lengths.primal, lengths.dual) > 1e-12 && lengths.primal + lengths.dual < 1e18;
 }
 
-class FirstOrderRun {
- public:
-  FirstOrderRun(const ScaledModel& model, Pivoting& pivoting);
-  Estimate run() &&;
+}  // namespace
 
- private:
-  [[nodiscard]] double error_of(Lengths step) const {
-    return std::sqrt(weight_ * step.primal * step.primal + step.dual * step.dual / weight_);
-  }
-  bool has_settled();
-  Lengths run_batch();
-  [[nodiscard]] bool should_restart(double error) const;
-  void restart();
-  void sift();
-  void build(std::vector<Index> columns);
-
-  const ScaledModel& model_;
-  Pivoting& pivoting_;
-  Estimate estimate_;
-  std::optional<Saddle> saddle_;
-  double weight_ = 1;  ///< Estimates the ratio of the dual to the primal distance still to go.
-  double first_error_ = 0;
-  double last_error_ = 0;
-  int steps_ = 0;
-  int next_review_ = 2 * steps_in_a_batch;
-  std::vector<char> support_;
-  Index wanted_columns_;
-};
-
-FirstOrderRun::FirstOrderRun(const ScaledModel& model, Pivoting& pivoting)
+FirstOrder::FirstOrder(const ScaledModel& model, Pivoting& pivoting)
     : model_(model),
       pivoting_(pivoting),
       estimate_{std::vector<double>(model.structurals()), std::vector<double>(model.rows())},
@@ -68,24 +39,40 @@ FirstOrderRun::FirstOrderRun(const ScaledModel& model, Pivoting& pivoting)
   if (are_usable(data)) weight_ = data.dual / data.primal;
 }
 
-void FirstOrderRun::build(std::vector<Index> columns) {
+void FirstOrder::build(std::vector<Index> columns) {
   saddle_.emplace(model_, std::move(columns), estimate_);
-  pivoting_.count_work(12 * saddle_->step_work());
+  step_work_ = saddle_->step_work();
+  pivoting_.count_work(25 * step_work_);
 }
 
-Estimate FirstOrderRun::run() && {
-  for (;;) {
-    const Lengths step = run_batch();
-    if (!std::isfinite(error_of(step))) return std::move(estimate_);
-    if (!pivoting_.may_continue_now() || steps_ >= most_steps(model_) || has_settled()) break;
-    if (should_restart(error_of(step))) restart();
-    last_error_ = error_of(step);
+double FirstOrder::error_of(Lengths step) const {
+  return std::sqrt(weight_ * step.primal * step.primal + step.dual * step.dual / weight_);
+}
+
+bool FirstOrder::run(double patience) {
+  const StageTimer timer("first order");
+  const int steps_before = steps_;
+  while (!has_settled(patience) && steps_ < most_steps(model_) && pivoting_.may_continue_now()) {
+    const double error = error_of(run_batch());
+    if (!std::isfinite(error)) {
+      steps_ = static_cast<int>(most_steps(model_)) + 1;
+      return false;
+    }
+    if (should_restart(error)) restart();
+    last_error_ = error;
+    if (steps_ >= next_review_) review();
   }
   saddle_->store(estimate_);
-  return std::move(estimate_);
+  return steps_ > steps_before;
 }
 
-Lengths FirstOrderRun::run_batch() {
+void FirstOrder::review() {
+  reviewed_at_ = steps_;
+  next_review_ = steps_ * 4 / 3;
+  changes_ = saddle_->update_support(support_);
+}
+
+Lengths FirstOrder::run_batch() {
   Lengths step;
   for (int k = 1; k <= steps_in_a_batch; ++k) {
     const bool first = saddle_->steps_since_restart() == 0;
@@ -93,27 +80,18 @@ Lengths FirstOrderRun::run_batch() {
     if (first) first_error_ = last_error_ = error_of(step);
   }
   steps_ += steps_in_a_batch;
-  pivoting_.count_work(steps_in_a_batch * saddle_->step_work());
+  pivoting_.count_work(steps_in_a_batch * step_work_);
   return step;
 }
 
-/// Each variable that joins or leaves the support saves the simplex a few pivots. Once a stretch of
-/// steps has changed too few to pay for itself, the rest is left to the simplex.
-bool FirstOrderRun::has_settled() {
-  if (steps_ < next_review_) return false;
-  next_review_ = steps_ * 4 / 3;
-  const Index changes = saddle_->update_support(support_);
-  return changes * 8 < steps_;
-}
-
-bool FirstOrderRun::should_restart(double error) const {
+bool FirstOrder::should_restart(double error) const {
   const int since = saddle_->steps_since_restart();
   const bool is_sifted = saddle_->columns() < model_.structurals();
   return error <= 0.2 * first_error_ || (error <= 0.5 * first_error_ && error > last_error_) ||
          since >= 0.36 * steps_ || (is_sifted && since >= 200);
 }
 
-void FirstOrderRun::restart() {
+void FirstOrder::restart() {
   const Lengths moved = saddle_->restart();
   if (are_usable(moved)) weight_ *= std::pow(moved.dual / moved.primal / weight_, 0.9);
   if (model_.structurals() > 6 * model_.rows()) sift();
@@ -121,7 +99,7 @@ void FirstOrderRun::restart() {
 
 /// Keeps the columns that are in use or nearly attractive. Fewer columns make each step cheaper,
 /// and longer too, since the rows' sums fall.
-void FirstOrderRun::sift() {
+void FirstOrder::sift() {
   saddle_->store(estimate_);
   const Variables& variables = model_.variables;
   std::vector<double> keys(model_.structurals());
@@ -145,16 +123,9 @@ void FirstOrderRun::sift() {
   }
 }
 
-}  // namespace
-
 std::int64_t first_order_work(const ScaledModel& model) {
   const double share = std::min(1.0, 6.0 * (model.rows() + 100) / model.matrix.columns());
   return static_cast<std::int64_t>(0.5 * most_steps(model) * share * model.matrix.entries());
-}
-
-Estimate estimate_optimum(const ScaledModel& model, Pivoting& pivoting) {
-  const StageTimer timer("first order");
-  return FirstOrderRun(model, pivoting).run();
 }
 
 }  // namespace tercet::lp

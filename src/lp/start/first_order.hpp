@@ -1,27 +1,59 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "lp/simplex/pivoting.hpp"
 #include "lp/simplex/scaled_model.hpp"
+#include "lp/start/saddle.hpp"
 
 namespace tercet::lp {
 
-/// A point near the optimum, but no vertex, and feasible only roughly.
-struct Estimate {
-  /// Relative; a value this near a bound is at it.
-  static constexpr double precision = 1e-6;
-
-  std::vector<double> values;  ///< By structural column.
-  std::vector<double> duals;   ///< By row.
-};
-
-/// Roughly the most counted work that an estimate takes.
+/// Roughly the counted work of an estimate.
 std::int64_t first_order_work(const ScaledModel& model);
 
-/// Runs the primal-dual hybrid gradient method, with reflection, Halpern's anchor and restarts (Lu
-/// and Yang), in single precision. `pivoting` counts the work, and may end it early.
-Estimate estimate_optimum(const ScaledModel& model, Pivoting& pivoting);
+/// Estimates the optimum by the primal-dual hybrid gradient method, with reflection, Halpern's
+/// anchor and restarts (Lu and Yang), in single precision.
+class FirstOrder {
+ public:
+  /// `pivoting` counts the work, and may end it early.
+  FirstOrder(const ScaledModel& model, Pivoting& pivoting);
+
+  /// Each variable that joins or leaves the support saves the simplex a few pivots. Goes on until
+  /// the last quarter of the steps made fewer such changes than all the steps over `patience`.
+  /// Returns whether the estimate moved.
+  bool run(double patience);
+
+  [[nodiscard]] const Estimate& estimate() const { return estimate_; }
+  [[nodiscard]] std::int64_t step_work() const { return step_work_; }
+
+ private:
+  [[nodiscard]] double error_of(Lengths step) const;
+  [[nodiscard]] bool has_settled(double patience) const {
+    return changes_ * patience < reviewed_at_;
+  }
+  Lengths run_batch();
+  [[nodiscard]] bool should_restart(double error) const;
+  void restart();
+  void review();
+  void sift();
+  void build(std::vector<Index> columns);
+
+  const ScaledModel& model_;
+  Pivoting& pivoting_;
+  Estimate estimate_;
+  std::optional<Saddle> saddle_;
+  std::int64_t step_work_ = 0;
+  double weight_ = 1;  ///< Estimates the ratio of the dual to the primal distance still to go.
+  double first_error_ = 0;
+  double last_error_ = 0;
+  int steps_ = 0;
+  int reviewed_at_ = 0;
+  int next_review_ = 40;
+  Index changes_ = 0;
+  std::vector<char> support_;
+  Index wanted_columns_;
+};
 
 }  // namespace tercet::lp

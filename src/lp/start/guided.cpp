@@ -34,8 +34,10 @@ std::vector<Index> likely_basic(const ScaledModel& model, const Estimate& estima
   return chosen;
 }
 
-/// Keeps those of `chosen` that are well independent, and fills the basis up with logicals.
-void complete_basis(const ScaledModel& model, std::vector<Index>& chosen, Pivoting& pivoting) {
+/// Keeps the likely variables that are well independent, and fills the basis up with logicals.
+std::vector<Index> choose_basic(const ScaledModel& model, const Estimate& estimate,
+                                Pivoting& pivoting) {
+  std::vector<Index> chosen = likely_basic(model, estimate);
   SparseMatrix square;
   square.rows = model.rows();
   for (const Index j : chosen) {
@@ -52,9 +54,29 @@ void complete_basis(const ScaledModel& model, std::vector<Index>& chosen, Pivoti
     chosen[position] = model.structurals() + row;
   }
   pivoting.count_work(factor.work());
+  return chosen;
 }
 
-Basis basis_near(const ScaledModel& model, const Estimate& estimate, Pivoting& pivoting) {
+/// The work of a pivot at this basis, from a few sample rows of its inverse.
+double pivot_work(const ScaledModel& model, std::span<const Index> basic, Pivoting& pivoting) {
+  constexpr Index samples = 16;
+  Factor factor;
+  if (basic.empty() || !factor.factorise(model.matrix, basic).empty()) return 0;
+  const std::int64_t before = factor.work();
+  const double row_work = 25 + 2.0 * model.matrix.entries() / model.rows();
+  double pricing = 0;
+  PackedVector row(model.rows());
+  for (std::size_t k = 0; k < samples; ++k) {
+    factor.solve_leaving(static_cast<Index>(k * basic.size() / samples), row);
+    pricing += row_work * row.count;
+    factor.solve(row.view(), row);
+  }
+  pivoting.count_work(factor.work());
+  return (2 * static_cast<double>(factor.work() - before) + pricing) / samples;
+}
+
+Basis basis_near(const ScaledModel& model, const Estimate& estimate,
+                 std::span<const Index> chosen) {
   const auto side = [](bool upper) {
     return upper ? BasisStatus::at_upper : BasisStatus::at_lower;
   };
@@ -64,8 +86,6 @@ Basis basis_near(const ScaledModel& model, const Estimate& estimate, Pivoting& p
     basis.columns.push_back(side(model.variables.upper[j] - x < x - model.variables.lower[j]));
   }
   for (const double dual : estimate.duals) basis.rows.push_back(side(dual < 0));
-  std::vector<Index> chosen = likely_basic(model, estimate);
-  complete_basis(model, chosen, pivoting);
   for (const Index j : chosen) {
     const Index i = j - model.structurals();
     (i < 0 ? basis.columns[j] : basis.rows[i]) = BasisStatus::basic;
@@ -73,18 +93,33 @@ Basis basis_near(const ScaledModel& model, const Estimate& estimate, Pivoting& p
   return basis;
 }
 
+/// Sets the state's basis from an estimate, which is refined for longer the dearer pivots are.
+std::vector<double> estimate_duals(const ScaledModel& model, Pivoting& pivoting) {
+  FirstOrder first_order(model, pivoting);
+  const Estimate& estimate = first_order.estimate();
+  first_order.run(1.0);
+  if (pivoting.stop()) return {};
+  std::vector<Index> basic = choose_basic(model, estimate, pivoting);
+  const double steps_per_pivot =
+      pivot_work(model, basic, pivoting) / static_cast<double>(first_order.step_work());
+  if (first_order.run(std::min(8.0 * steps_per_pivot, 40.0))) {
+    basic = choose_basic(model, estimate, pivoting);
+  }
+  pivoting.state.set_basis(basis_near(model, estimate, basic));
+  return estimate.duals;
+}
+
 }  // namespace
 
 Status optimise_guided(const ScaledModel& model, Pivoting& pivoting) {
-  const Estimate estimate = estimate_optimum(model, pivoting);
+  const std::vector<double> duals = estimate_duals(model, pivoting);
   if (const std::optional<Status> stop = pivoting.stop()) return *stop;
   State& state = pivoting.state;
-  state.set_basis(basis_near(model, estimate, pivoting));
   std::vector<double> residuals(model.rows());
   std::ranges::transform(state.basic, residuals.begin(), [&](Index j) {
-    return model.variables.cost[j] - model.matrix.column(j).dot(estimate.duals);
+    return model.variables.cost[j] - model.matrix.column(j).dot(duals);
   });
-  DualSimplex dual(pivoting, 5e-7);
+  DualSimplex dual(pivoting, 1e-5);
   dual.start_from(residuals);
   Status status = dual.run();
   // The estimate's errors became shifts of the costs, so the primal simplex has real work left.

@@ -184,7 +184,7 @@ Lengths Saddle::point_norms() const { return {norm_of(columns_.point), norm_of(r
 
 std::int64_t Saddle::step_work() const {
   const auto entries = std::ssize(columns_.matrix.index) + std::ssize(rows_.matrix.index);
-  return (entries + std::ssize(columns_.point) + std::ssize(rows_.point)) * 8 / 10 + 100;
+  return (entries + std::ssize(columns_.point) + std::ssize(rows_.point)) * 7 / 10 + 100;
 }
 
 }  // namespace tercet::lp

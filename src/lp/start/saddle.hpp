@@ -5,10 +5,18 @@
 #include <vector>
 
 #include "lp/simplex/scaled_model.hpp"
-#include "lp/start/first_order.hpp"
 #include "lp/start/sliced_matrix.hpp"
 
 namespace tercet::lp {
+
+/// A point near the optimum, but no vertex, and feasible only roughly.
+struct Estimate {
+  /// Relative; a value this near a bound is at it.
+  static constexpr double precision = 1e-6;
+
+  std::vector<double> values;  ///< By structural column.
+  std::vector<double> duals;   ///< By row.
+};
 
 /// A length in the primal space and one in the dual.
 struct Lengths {
