@@ -94,7 +94,7 @@ std::size_t InputStream::read(std::span<char> buffer) {
   }
 }
 
-FileText::FileText(const std::string& path) {
+FileText::FileText(const std::string& path, const Deadline& deadline) {
   InputStream input(path);
   name_ = input.name();
   if (!input.is_compressed() && input.file().size() > 0) {
@@ -105,6 +105,7 @@ FileText::FileText(const std::string& path) {
     std::array<char, stream_buffer_bytes> piece;
     while (const std::size_t count = input.read(piece)) {
       if (buffer_.size() > limit) throw RunError("{}: too large to hold in memory", name_);
+      if (deadline.passed()) throw Stopped("{}: stopped while reading", name_);
       buffer_.append(piece.data(), count);
     }
     text_ = buffer_;

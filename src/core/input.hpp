@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/deadline.hpp"
 #include "core/file.hpp"
 
 namespace tercet {
@@ -37,7 +38,8 @@ class InputStream {
 /// A whole text file, less any byte-order mark: mapped if plain, else decompressed into memory.
 class FileText {
  public:
-  explicit FileText(const std::string& path);
+  /// Decompression throws Stopped once the deadline has passed.
+  explicit FileText(const std::string& path, const Deadline& deadline = {});
   FileText(const FileText&) = delete;
   FileText& operator=(const FileText&) = delete;
 

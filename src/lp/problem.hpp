@@ -31,8 +31,8 @@ struct Problem {
   Sense sense = Sense::minimise;
   Model model;
   ColumnShares shares;
-  Names row_names;
-  Names column_names;
+  NameList row_names;
+  NameList column_names;
   std::vector<Index> integer_columns;
   std::vector<std::string> notes;  ///< What the reader left out, for the user.
 

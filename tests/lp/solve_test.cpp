@@ -96,7 +96,7 @@ TEST(Solve, ProvesTheKnownStatusWithAndWithoutPresolve) {
 TEST(Solve, CallsCrossedBoundsInfeasibleByName) {
   Problem problem;
   problem.model = generate({.rows = 2, .columns = 1}).model;
-  problem.column_names.add("tank");
+  problem.column_names.push_back("tank");
   problem.model.column_lower[0] = 3;
   problem.model.column_upper[0] = 2;
   const Answer answer = solve(problem, {}, *one_rank());

@@ -11,10 +11,11 @@ using read::is_keyword;
 
 class BasisReader {
  public:
-  BasisReader(const Problem& problem, std::string_view text, read::Layout layout)
-      : basis{std::vector(problem.model.columns(), BasisStatus::at_lower),
-              std::vector(problem.model.rows(), BasisStatus::basic)},
-        problem_(problem) {
+  BasisReader(const Names& columns, const Names& rows, std::string_view text, read::Layout layout)
+      : basis{std::vector(columns.size(), BasisStatus::at_lower),
+              std::vector(rows.size(), BasisStatus::basic)},
+        columns_(columns),
+        rows_(rows) {
     try {
       take_all(text, layout);
     } catch (const read::SyntaxError& fault) {
@@ -49,8 +50,8 @@ class BasisReader {
     }
     if (record.size < (swaps ? 3 : 2)) read::refuse(code, "a name is missing after {}");
     const BasisStatus side = is_keyword(code, "XU") || is_keyword(code, "UL") ? at_upper : at_lower;
-    set(basis.columns, problem_.column_names.find(record[1]), is_basic ? basic : side);
-    if (swaps) set(basis.rows, problem_.row_names.find(record[2]), side);
+    set(basis.columns, columns_.find(record[1]), is_basic ? basic : side);
+    if (swaps) set(basis.rows, rows_.find(record[2]), side);
   }
 
   void set(std::vector<BasisStatus>& statuses, Index k, BasisStatus status) {
@@ -58,7 +59,8 @@ class BasisReader {
     if (k != Names::absent) statuses[k] = status;
   }
 
-  const Problem& problem_;
+  const Names& columns_;
+  const Names& rows_;
 };
 
 }  // namespace
@@ -83,8 +85,11 @@ void write_basis(const Problem& problem, const Basis& basis, OutputFile& file) {
 
 Basis read_basis(const std::string& path, Problem& problem) {
   const FileText file(path);
-  BasisReader as_free(problem, file.text(), read::Layout::free);
-  BasisReader as_fixed(problem, as_free.unknown_names > 0 ? file.text() : "", read::Layout::fixed);
+  const Names columns(problem.column_names);
+  const Names rows(problem.row_names);
+  BasisReader as_free(columns, rows, file.text(), read::Layout::free);
+  BasisReader as_fixed(columns, rows, as_free.unknown_names > 0 ? file.text() : "",
+                       read::Layout::fixed);
   BasisReader& best =
       !as_fixed.error && as_fixed.unknown_names < as_free.unknown_names ? as_fixed : as_free;
   if (best.error) throw described(*best.error, file.text(), file.name());

@@ -19,7 +19,7 @@ struct Field {
 /// The columns' or the rows' part of the file; left out if it has no fields.
 struct Table {
   std::string_view title;
-  const Names& names;
+  const NameList& names;
   std::span<const BasisStatus> statuses = {};
   std::vector<Field> fields = {};
 

@@ -53,7 +53,7 @@ void ColumnParser::take_record(const Record& record) {
   if (size != 3 && size != 5) {
     refuse(record[0], "column {} must be followed by one or two pairs of row and value");
   }
-  if (record[0] != column_) begin_column(record[0]);
+  if (record[0] != column_) begin_column(record[0], Names::key(record[0]));
   for (int k = 1; k < size; k += 2) {
     const Index name = rows_.names.find(record[k]);
     if (name == Names::absent) refuse_unknown_row(record[k]);
@@ -69,16 +69,16 @@ void ColumnParser::take_marker(const Record& record) {
   }
   end_column();
   batch_.heads.push_back(
-      {0, 0, 0, 0, begins ? ColumnHead::Kind::integers_begin : ColumnHead::Kind::integers_end});
+      {0, 0, 0, 0, 0, begins ? ColumnHead::Kind::integers_begin : ColumnHead::Kind::integers_end});
 }
 
-void ColumnParser::begin_column(std::string_view name) {
+void ColumnParser::begin_column(std::string_view name, Names::Key key) {
   end_column();
-  batch_.heads.push_back({static_cast<std::size_t>(name.data() - text_.data()), 0, 0,
+  batch_.heads.push_back({static_cast<std::size_t>(name.data() - text_.data()), key, 0, 0,
                           static_cast<std::uint32_t>(name.size()), ColumnHead::Kind::column});
   batch_.names += name;
   column_ = name;
-  column_key_ = name.size() <= 8 ? Names::key(name) : 0;
+  column_key_ = key;
   column_start_ = batch_.index.size();
   ++serial_;
 }
@@ -86,6 +86,7 @@ void ColumnParser::begin_column(std::string_view name) {
 void ColumnParser::end_column() {
   if (column_.empty()) return;
   batch_.heads.back().entries = static_cast<Index>(batch_.index.size() - column_start_);
+  expects_all_rows_ = batch_.heads.back().entries > names_ - names_ / 8;
   column_ = {};
 }
 

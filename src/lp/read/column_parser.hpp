@@ -25,6 +25,7 @@ struct ColumnHead {
   enum class Kind : std::uint8_t { column, integers_begin, integers_end };
 
   std::size_t offset;  ///< Of its name in the text.
+  Names::Key key;
   double cost;
   Index entries;
   std::uint32_t name_size;
@@ -54,15 +55,15 @@ class alignas(128) ColumnParser {
   /// For the vector code: takes an ordinary record's name and one pair of row and value, each with
   /// eight readable bytes on either side. False, and nothing done, if the row is not known.
   bool take(std::string_view column, std::string_view row, std::string_view number) {
-    const Names::Key key = row.size() <= 8 ? leading_bytes(row) : Names::key(row);
-    // Columns mostly list their rows in order, and dense ones list them all.
-    const bool is_next = next_name_ < names_ && rows_.names.matches(next_name_, row, key);
+    const Names::Key key = key_of(row);
+    const bool is_next =
+        expects_all_rows_ && next_name_ < names_ && rows_.names.matches(next_name_, row, key);
     const Index name = is_next ? next_name_ : rows_.names.find(row, key);
     if (name == Names::absent) return false;
     const bool same_column =
         column.size() == column_.size() &&
         (column.size() <= 8 ? leading_bytes(column) == column_key_ : column == column_);
-    if (!same_column) begin_column(column);
+    if (!same_column) begin_column(column, key_of(column));
     double value = 0;
     if (!parse_short_decimal(number, value)) value = parse_coefficient(number);
     add_entry(name, row, value);
@@ -74,6 +75,10 @@ class alignas(128) ColumnParser {
     Names::Key bytes = 0;
     std::memcpy(&bytes, name.data(), sizeof bytes);
     return bytes & (~Names::Key{0} >> (64 - 8 * name.size()));
+  }
+
+  static Names::Key key_of(std::string_view name) {
+    return name.size() <= 8 ? leading_bytes(name) : Names::key(name);
   }
 
   void add_entry(Index name, std::string_view row_name, double value) {
@@ -91,7 +96,7 @@ class alignas(128) ColumnParser {
 
   void take_record(const Record& record);
   void take_marker(const Record& record);
-  void begin_column(std::string_view name);
+  void begin_column(std::string_view name, Names::Key key);
   void end_column();
   [[noreturn]] void refuse_duplicate(std::string_view row_name) const;
 
@@ -103,6 +108,7 @@ class alignas(128) ColumnParser {
   std::string_view column_;  ///< The open column's name; empty if none is open.
   Names::Key column_key_ = 0;
   std::size_t column_start_ = 0;
+  bool expects_all_rows_ = false;  ///< The last column listed nearly all, presumably in order.
   Index next_name_ = 0;
   std::uint32_t serial_ = 0;  ///< Counts the columns that this parser has opened.
   std::vector<std::uint32_t> last_column_in_;

@@ -111,20 +111,23 @@ ColumnBatch parse_share(std::string_view text, const std::vector<const char*>& c
 /// Turns the columns' heads, rank by rank, into their names, costs and places in the matrix.
 class ColumnList {
  public:
-  ColumnList(std::string_view text, Problem& problem) : text_(text), problem_(problem) {}
+  ColumnList(std::string_view text, Problem& problem, Names& columns)
+      : text_(text), problem_(problem), columns_(columns) {}
 
   void add(const ColumnBatch& batch, bool is_mine) {
     std::vector<Index>& own_start = problem_.model.matrix.start;
-    problem_.column_names.reserve(start_.size() + batch.heads.size());
+    columns_.reserve(start_.size() + batch.heads.size());
     std::string_view names = batch.names;
     for (const ColumnHead& head : batch.heads) {
+      constexpr std::ptrdiff_t ahead = 12;
+      if (&batch.heads.back() - &head >= ahead) columns_.prefetch((&head)[ahead].key);
       if (head.kind != ColumnHead::Kind::column) {
         integer_ = head.kind == ColumnHead::Kind::integers_begin;
         continue;
       }
       const std::string_view in_text = text_.substr(head.offset, head.name_size);
-      if (integer_) problem_.integer_columns.push_back(problem_.column_names.size());
-      if (!problem_.column_names.add(names.substr(0, head.name_size))) {
+      if (integer_) problem_.integer_columns.push_back(columns_.size());
+      if (!columns_.add(names.substr(0, head.name_size), head.key)) {
         refuse(in_text, "column {} appears again; all its lines must follow one another");
       }
       names.remove_prefix(head.name_size);
@@ -134,7 +137,7 @@ class ColumnList {
       start_.push_back(start_.back() + head.entries);
       own_start.push_back(own_start.back() + (is_mine ? head.entries : 0));
     }
-    first_.push_back(problem_.column_names.size());
+    first_.push_back(columns_.size());
   }
 
   ColumnShares shares() && { return {std::move(first_), std::move(start_)}; }
@@ -142,6 +145,7 @@ class ColumnList {
  private:
   std::string_view text_;
   Problem& problem_;
+  Names& columns_;
   bool integer_ = false;
   std::vector<Index> first_{0};
   std::vector<Index> start_{0};
@@ -173,14 +177,15 @@ ColumnBatch outline_from(int root, const ColumnBatch& mine, std::string_view tex
 }  // namespace
 
 const char* read_columns_section(std::string_view text, const Records& records,
-                                 const RowTable& rows, const Readers& readers, Problem& problem) {
+                                 const RowTable& rows, const Readers& readers, Problem& problem,
+                                 Names& columns) {
   Communicator& ranks = readers.ranks;
   const std::vector<const char*> shares = cut(records.position, records.end, ranks.size(), records);
   const char* const begin = shares[ranks.rank()];
   const char* const end = shares[ranks.rank() + 1];
   ColumnBatch mine = parse_share(text, cut(begin, end, 1 + (end - begin) / stretch_bytes, records),
                                  records.layout, rows, readers);
-  ColumnList list(text, problem);
+  ColumnList list(text, problem, columns);
   const char* section_end = nullptr;
   for (int rank = 0; rank < ranks.size(); ++rank) {
     if (section_end != nullptr) {

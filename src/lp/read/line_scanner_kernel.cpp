@@ -37,6 +37,7 @@ HWY_INLINE ByteMasks classify(const char* bytes) {
 
 HWY_FLATTEN const char* scan_lines(const char* line, const char* end, ColumnParser& parser) {
   while (line < end && *line != '*') {
+    __builtin_prefetch(line + 1024);  // the hardware stops at each page's end
     const ByteMasks masks = classify(line);
     if (masks.newline == 0) break;
     const std::uint64_t printing = masks.printing & (masks.newline ^ (masks.newline - 1));

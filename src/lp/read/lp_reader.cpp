@@ -67,6 +67,7 @@ class LpReader {
     }
     problem_.model.matrix = by_rows_transposed();
     name_rows();
+    problem_.column_names = std::move(columns_).into_list();
     if (maximise) problem_.set_sense(Sense::maximise);
     return std::move(problem_);
   }
@@ -144,7 +145,7 @@ class LpReader {
   Index take_column() {
     if (!tokens_.at(Kind::name)) expected("a variable");
     Model& model = problem_.model;
-    const Index j = problem_.column_names.intern(tokens_.take().text);
+    const Index j = columns_.intern(tokens_.take().text);
     if (std::cmp_equal(j, model.cost.size())) {
       model.cost.push_back(0);
       model.column_lower.push_back(0);
@@ -293,7 +294,7 @@ class LpReader {
   }
 
   SparseMatrix by_rows_transposed() {
-    by_rows_.rows = problem_.column_names.size();
+    by_rows_.rows = columns_.size();
     return by_rows_.transposed();
   }
 
@@ -304,15 +305,12 @@ class LpReader {
     for (const std::string_view label : labels_) {
       if (!label.empty() && !stated.add(label)) refuse(label, "a second row is called {}");
     }
-    if (std::cmp_equal(stated.size(), labels_.size())) {
-      problem_.row_names = std::move(stated);
-      return;
-    }
+
     for (const std::string_view label : labels_) {
       std::string name(label);
       if (label.empty()) name = fmt::format("R{}", problem_.row_names.size() + 1);
       while (label.empty() && stated.find(name) != Names::absent) name += '_';
-      problem_.row_names.add(name);
+      problem_.row_names.push_back(name);
     }
   }
 
@@ -320,6 +318,7 @@ class LpReader {
   Tokens tokens_;
   const Deadline& deadline_;
   Problem problem_;
+  Names columns_;
   Part part_ = Part::objective;
   std::string_view heading_text_;
   SparseMatrix by_rows_;

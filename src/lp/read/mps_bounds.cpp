@@ -63,11 +63,10 @@ void BoundsSection::begin() {
 
 /// Bounds mostly come in the columns' order, which saves a cache miss in the hash table.
 Index BoundsSection::column_named(std::string_view name) {
-  const Names& names = problem_.column_names;
   const Names::Key key = Names::key(name);
   const Index next = last_column_ + 1;
   last_column_ =
-      next < names.size() && names.matches(next, name, key) ? next : names.find(name, key);
+      next < columns_.size() && columns_.matches(next, name, key) ? next : columns_.find(name, key);
   if (last_column_ == Names::absent) refuse(name, "column {} does not appear in COLUMNS");
   return last_column_;
 }
@@ -77,7 +76,7 @@ void BoundsSection::take(const Record& record) {
   if (record.size > 4) refuse(record[4], "unexpected {} after a bound");
   if (record.size == 2 && type.has_number()) refuse(record[1], "the bound on {} has no value");
   const bool has_set = record.size == 4 || (record.size == 3 && !type.has_number() &&
-                                            problem_.column_names.find(record[2]) != Names::absent);
+                                            columns_.find(record[2]) != Names::absent);
   if (has_set && !set_.admits(record[1], problem_)) return;
   const int at = has_set ? 2 : 1;
   const Index j = column_named(record[at]);

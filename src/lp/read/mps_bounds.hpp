@@ -26,7 +26,7 @@ class FirstSet {
 /// The BOUNDS section of an MPS file, and the bounds of the columns that it leaves out.
 class BoundsSection {
  public:
-  explicit BoundsSection(Problem& problem) : problem_(problem) {}
+  BoundsSection(Problem& problem, const Names& columns) : problem_(problem), columns_(columns) {}
 
   /// Once the columns are known.
   void begin();
@@ -43,6 +43,7 @@ class BoundsSection {
   Index column_named(std::string_view name);
 
   Problem& problem_;
+  const Names& columns_;
   FirstSet set_{"BOUNDS"};
   std::vector<Stated> stated_;
   std::vector<std::pair<Index, std::string_view>> negative_uppers_;

@@ -55,6 +55,7 @@ class MpsReader {
     }
     finish_rows();
     bounds_.finish();
+    problem_.column_names = std::move(columns_).into_list();
     if (maximise_) problem_.set_sense(Sense::maximise);
     return std::move(problem_);
   }
@@ -125,7 +126,8 @@ class MpsReader {
     if (!wanted_objective_.empty() && problem_.objective_name.empty()) {
       refuse(wanted_objective_, "OBJNAME names {}, which is not an N row");
     }
-    records_.position = read_columns_section(text_, records_, rows_, readers_, problem_);
+    rows_.names.reserve(types_.size());
+    records_.position = read_columns_section(text_, records_, rows_, readers_, problem_, columns_);
     right_sides_.numbers.resize(types_.size());
     ranges_.numbers.resize(types_.size());
     bounds_.begin();
@@ -156,13 +158,13 @@ class MpsReader {
   void finish_rows() {
     if (!has_columns_) refuse(header_, "there is no COLUMNS section before {}");
     Model& model = problem_.model;
-    problem_.row_names.reserve(model.rows());
+
     for (Index name = 0; name < rows_.names.size(); ++name) {
       if (rows_.row[name] == RowTable::objective) {
         model.offset = 0 - right_sides_.numbers[name].value_or(0);
       }
       if (types_[name] == 'N') continue;
-      problem_.row_names.add(rows_.names[name]);
+      problem_.row_names.push_back(rows_.names[name]);
       model.row_lower.push_back(bounds_at(name).lower);
       model.row_upper.push_back(bounds_at(name).upper);
     }
@@ -179,10 +181,11 @@ class MpsReader {
   bool ended_ = false;
   std::string_view wanted_objective_;
   RowTable rows_;
+  Names columns_;
   std::vector<char> types_;
   RowNumbers right_sides_{FirstSet("RHS"), {}};
   RowNumbers ranges_{FirstSet("RANGES"), {}};
-  BoundsSection bounds_{problem_};
+  BoundsSection bounds_{problem_, columns_};
 };
 
 }  // namespace

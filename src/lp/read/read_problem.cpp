@@ -67,7 +67,7 @@ Problem parse_problem(std::string_view text, const std::string& name, const Read
   try {
     Problem problem = parse_either_format(text, name, readers);
     std::vector<Index>& integers = problem.integer_columns;
-    std::ranges::sort(integers);
+    if (!std::ranges::is_sorted(integers)) std::ranges::sort(integers);
     integers.erase(std::unique(integers.begin(), integers.end()), integers.end());
     return problem;
   } catch (const SyntaxError& error) {
@@ -84,7 +84,7 @@ Problem read_problem(const std::string& path, const Readers& readers) {
       ranks.broadcast_value(path == "-" || !std::filesystem::is_regular_file(path, ignored));
   std::optional<FileText> file;
   agreed(ranks, [&] {
-    if (ranks.is_root() || !only_root_can_read) file.emplace(path);
+    if (ranks.is_root() || !only_root_can_read) file.emplace(path, readers.deadline);
   });
   if (only_root_can_read) {
     std::string text(file ? file->text() : "");
