@@ -21,9 +21,10 @@ class HostMemory final : public Resident {
 /// Calls body(rows, shape) on slices of a few milliseconds' work, polling after each. On one rank
 /// the slice at the top of V has a triangle of zeros.
 template <class Body>
-void in_slices(Range rows, bool has_triangle, const Poll& poll, const Body& body) {
-  constexpr Index kSliceRows = 1536;
-  const Index step = poll ? kSliceRows : rows.size();
+void in_slices(Range rows, Index work_a_row, bool has_triangle, const Poll& poll,
+               const Body& body) {
+  constexpr Index kSliceWork = 100'000'000;
+  const Index step = poll ? round_up(kSliceWork / work_a_row + 1, 256) : rows.size();
   for (Index top = rows.begin; top < rows.end; top += step) {
     body(Range{top, std::min(rows.end, top + step)},
          has_triangle && top == 0 ? Shape::kLower : Shape::kDense);
@@ -85,7 +86,7 @@ class CpuBackend final : public Backend {
                const Poll& poll) override {
     // Threads take columns where each gets enough to pay for packing V itself; otherwise rows.
     constexpr Index kFewestColumns = 96;
-    constexpr Index kMostColumns = 1024;
+    constexpr Index kMostColumns = 1200;
     const bool by_columns =
         down.size() == 1 && c.columns >= kFewestColumns * threads_ && c.rows < 8 * c.columns;
     const Index teams = by_columns ? threads_ : 1;
@@ -107,14 +108,14 @@ class CpuBackend final : public Backend {
                     const Poll& poll) {
     const bool has_triangle = down.size() == 1;
     Matrix product = sum_over_rows(h.v, c.columns, [&](Range part, View sum) {
-      in_slices(part, has_triangle, poll, [&](Range rows, Shape shape) {
+      in_slices(part, h.v.columns * c.columns, has_triangle, poll, [&](Range rows, Shape shape) {
         kernels::add_transposed_product(h.v.row_block(rows), c.row_block(rows), sum, shape);
       });
     });
     sum_over(down, product);
     const Matrix weights = times_t(h.t_transposed, apply, product);
     for_rows(c.rows, h.v.columns * c.columns, [&](Range part) {
-      in_slices(part, has_triangle, poll, [&](Range rows, Shape shape) {
+      in_slices(part, h.v.columns * c.columns, has_triangle, poll, [&](Range rows, Shape shape) {
         kernels::add_product(-1, h.v.row_block(rows), weights, c.row_block(rows), shape);
       });
     });

@@ -184,12 +184,6 @@ class Execution {
 
 }  // namespace
 
-double flops(Index rows, Index columns) {
-  const auto longer = static_cast<double>(std::max(rows, columns));
-  const auto shorter = static_cast<double>(std::min(rows, columns));
-  return 2 * shorter * shorter * (longer - shorter / 3);
-}
-
 void Factorisation::copy_tau(double* local_tau) const {
   for (const Matrix& t : t_transposed) {
     for (Index j = 0; j < t.rows(); ++j) *local_tau++ = t(j, j);

@@ -19,9 +19,6 @@ struct Factorisation {
   void copy_tau(double* local_tau) const;
 };
 
-/// The customary count of a factorisation's floating-point operations.
-double flops(Index rows, Index columns);
-
 /// Told the fraction of the work that is done, on the main thread. Returns true to stop.
 using Monitor = std::function<bool(double)>;
 

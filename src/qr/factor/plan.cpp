@@ -3,30 +3,50 @@
 #include <cmath>
 
 #include "qr/kernels/kernels.hpp"
+#include "qr/kernels/scratch.hpp"
 
 namespace tercet::qr {
 namespace {
 
 /// Whether threads should share the rows of each task rather than take tasks of their own.
-bool shares_rows(Index rows, Index columns, GridShape grid, int threads) {
-  // A sum down the grid needs the main thread, and tall matrices have too few blocks to go round.
-  return grid.rows > 1 || threads == 1 || rows * threads >= 8 * columns / grid.columns;
+bool shares_rows(Index rows, Index columns, Index width, GridShape grid, int threads) {
+  constexpr Index kRowsAThread = 1000;
+  constexpr double kLeastFlops = 1.5e6;
+  if (grid.rows > 1) return true;  // Each task sums down the grid, which only the main thread can.
+  const Index my_columns = columns / grid.columns;
+  const bool is_tall = rows >= 4 * my_columns && rows >= kRowsAThread * threads;
+  return is_tall || my_columns <= 2 * width || flops(rows, columns) < kLeastFlops;
 }
 
-/// Equal blocks of at most about `width` columns that fill `span`.
+/// Equal blocks of about `width` columns that fill `span`.
 Index even_width(Index span, Index width) {
-  const Index blocks = std::max<Index>(1, (span + width * 3 / 4) / width);
+  const Index blocks = std::max<Index>(1, (span + width / 2) / width);
   return std::min(span, round_up(ceiling_divide(span, blocks), 8));
 }
 
 }  // namespace
 
+// Narrow blocks pass over the trailing matrix too often; wide ones put too much of the work in
+// panels. In sweeps the two balance near a 28th of the matrix's mean side.
 Index choose_block_size(Index rows, Index columns, GridShape grid, int threads) {
-  const Index diagonal = std::max<Index>(1, std::min(rows, columns));
-  if (diagonal <= 32) return 32;
-  if (rows >= 8 * columns) return even_width(columns, 120);
-  (void)grid, (void)threads;
-  return std::clamp<Index>(round_up(static_cast<Index>(1.4 * std::sqrt(diagonal)), 24), 24, 144);
+  constexpr Index kNarrowest = 24;
+  constexpr Index kShallowestChunk = 136;
+  const Index tile = kernels::tile_rows();
+  const double mean_side = std::sqrt(static_cast<double>(rows) * static_cast<double>(columns));
+  Index width = std::min({static_cast<Index>(mean_side / 28), rows / 4, Index{256},
+                          kernels::cache_budget() / kShallowestChunk});
+  // Every grid column and concurrent task should have a few blocks.
+  const Index sharers = grid.columns * (shares_rows(rows, columns, 0, grid, threads) ? 1 : threads);
+  if (sharers > 1) width = std::min(width, columns / (4 * sharers));
+  width = round_up(std::max(kNarrowest, width - tile / 2), tile);
+  const bool has_few_blocks = rows >= columns && columns > 0 && columns < 8 * width;
+  return has_few_blocks ? even_width(columns, width) : width;
+}
+
+double flops(Index rows, Index columns) {
+  const auto longer = static_cast<double>(std::max(rows, columns));
+  const auto shorter = static_cast<double>(std::min(rows, columns));
+  return 2 * shorter * shorter * (longer - shorter / 3);
 }
 
 Plan make_plan(const DistributedView& matrix, const Settings& settings) {
@@ -39,7 +59,7 @@ Plan make_plan(const DistributedView& matrix, const Settings& settings) {
     if (grid.columns > 1) width = even_width(matrix.columns.block, width);
   }
   return {matrix.grid->all().broadcast_value(width),
-          shares_rows(rows, columns, grid, settings.threads) ? 1 : settings.threads,
+          shares_rows(rows, columns, width, grid, settings.threads) ? 1 : settings.threads,
           settings.schedule};
 }
 

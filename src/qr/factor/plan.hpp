@@ -22,6 +22,9 @@ struct Plan {
   Schedule schedule = Schedule::kCriticalPath;
 };
 
+/// The customary count of a factorisation's floating-point operations.
+double flops(Index rows, Index columns);
+
 /// The block size for a matrix that is yet to be dealt out. It may differ between unlike nodes.
 Index choose_block_size(Index rows, Index columns, GridShape grid, int threads);
 

@@ -104,7 +104,7 @@ Index TaskGraph::position(Index block) const {
 /// How many blocks an update covers. Wide updates spread the cost of packing V, and narrow ones
 /// keep the workers busy. Powers of two make each step's groups nest in those of the step before.
 Index TaskGraph::group_size(Index step) const {
-  constexpr Index kMostColumns = 768;
+  constexpr Index kMostColumns = 1200;
   const Index remaining = std::ssize(mine_) - position(step + 1);
   const Index balanced = workers_ == 1 ? std::ssize(mine_) * 2 : remaining / workers_;
   const Index widest = kMostColumns / blocks_->widest();

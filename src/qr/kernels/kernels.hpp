@@ -12,12 +12,8 @@ enum class Shape {
   kLower,  ///< a(i, j) = 0 for j > i.
 };
 
-/// The register tile of the products: blocks that are multiples of it waste nothing.
-struct TileSize {
-  Index rows;
-  Index columns;
-};
-TileSize tile_size();
+/// The height of the products' register tile: blocks that are multiples of it waste nothing.
+Index tile_rows();
 
 /// c += factor * a b, for an `a` of up to a few hundred columns.
 void add_product(double factor, ConstView a, ConstView b, View c, Shape shape = Shape::kDense);
@@ -27,6 +23,8 @@ void add_transposed_product(ConstView a, ConstView b, View c, Shape shape = Shap
 
 /// gram += aᵀ a in the upper triangle. What lies below the diagonal is unspecified afterwards.
 void add_gram(ConstView a, View gram);
+/// The same, and quicker for up to a few dozen columns, where add_gram() calls it.
+void add_narrow_gram(ConstView a, View gram);
 
 /// a = a upper⁻¹ by substitution, so that every row is backward stable.
 void solve_right(View a, ConstView upper);

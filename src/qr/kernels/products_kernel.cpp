@@ -111,35 +111,17 @@ HWY_INLINE void cover(const StripProduct& product, const Tiles& tiles) {
   add(1, rest.c, edge);
 }
 
-/// Hands out the columns of the next strip of the right factor, and then those of the next chunk
-/// of the left, for tiles to fetch.
-struct FetchQueue {
-  ConstView next_strip;
-  ConstView next_chunk;
-  const double* already_here;
-
-  HWY_INLINE const double* pop() {
-    ConstView& source = next_strip.columns > 0 ? next_strip : next_chunk;
-    if (source.empty()) return already_here;
-    --source.columns;
-    return std::exchange(source.data, source.data + source.stride);
-  }
-};
-
 /// Tiles with long sums, which fetch whole columns as they go.
 template <int kVectors, int kColumns>
 HWY_NOINLINE void add_deep_tiles(const StripProduct& product, FetchQueue& queue) {
   const auto [strips, b, c, diagonal] = product;
   for (Index i = 0; i < c.rows; i += kTileRows) {
-    const double* upcoming[kTileVectors];
-    for (const double*& column : upcoming) column = queue.pop();
+    const double* upcoming = queue.pop();
     const Index first = std::clamp<Index>(i + diagonal, 0, b.rows);
     Tile<kVectors, kColumns> tile;
     tile.clear();
-    tile.template add_terms<kLineDoubles>(strips + i * b.rows + first * kTileRows, b.data + first,
-                                          b.stride, b.rows - first, [&](Index k) {
-                                            for (const double* column : upcoming) fetch(column + k);
-                                          });
+    tile.add_terms(strips + i * b.rows + first * kTileRows, b.data + first, b.stride,
+                   b.rows - first, [&](Index k) { fetch(upcoming + k); });
     tile.add_to(c.data + i, c.stride);
   }
 }
@@ -158,10 +140,14 @@ void add_transposed(ConstView a, ConstView b, View c, Shape shape, bool upper_on
     const Range rows{top, std::min(a.rows, top + step)};
     const Range next_rows{rows.end, std::min(a.rows, rows.end + step)};
     pack_transposed(a.row_block(rows), strips);
-    FetchQueue queue{{}, a.row_block(next_rows), strips};
+    // Fetched any sooner than in the last few strips, the next chunk would be evicted again.
+    const Index last_strips = upper_only ? 0 : b.columns - kTileRows * kTileColumns;
+    FetchQueue next_chunk{a.row_block(next_rows), strips};
     for (Index j = 0, end = 0; j < b.columns; j = end) {
       end = j + strip_width(b.columns - j);
-      if (!upper_only) queue.next_strip = strip_after(b, rows, next_rows, end);
+      FetchQueue next_strip{strip_after(b, rows, next_rows, end), strips};
+      FetchQueue& queue =
+          end > last_strips && !next_chunk.columns.empty() ? next_chunk : next_strip;
       const Index height = upper_only ? std::min(c.rows, round_up(end, kLanes)) : c.rows;
       cover({strips, b.block(rows, {j, end}), c.block({0, height}, {j, end}),
              shape == Shape::kLower ? -top : -a.columns},
@@ -178,11 +164,12 @@ HWY_NOINLINE void add_shallow_tiles(const StripProduct& product, const double* n
   const auto [strips, b, c, diagonal] = product;
   for (Index i = 0; i < c.rows; i += kTileRows) {
     fetch_tile(next_strip + i, c.stride, kTileColumns);
+    if (i < b.rows) fetch_tile(b.data + kColumns * b.stride + i, b.stride, kTileColumns);
     fetch_tile(next_chunk.data + i, next_chunk.stride, next_chunk.columns);
     Tile<kVectors, kColumns> tile;
     tile.clear();
-    tile.template add_terms<4>(strips + i * b.rows, b.data, b.stride,
-                               std::min(b.rows, i + kTileRows + diagonal), [](Index) {});
+    tile.add_terms(strips + i * b.rows, b.data, b.stride,
+                   std::min(b.rows, i + kTileRows + diagonal), [](Index) {});
     tile.add_to(c.data + i, c.stride);
   }
 }
@@ -194,14 +181,17 @@ void add_plain(double factor, ConstView a, ConstView b, View c, Shape shape) {
     const Range rows{top, std::min(a.rows, top + step)};
     const Range next_rows{rows.end, std::min(a.rows, rows.end + step)};
     pack(factor, a.row_block(rows), strips);
-    const Index to_fetch = next_rows.empty() ? 0 : a.columns;
-    const Index fetched_a_strip = ceiling_divide(to_fetch, ceiling_divide(b.columns, kTileColumns));
-    Range fetched;
+    // Each of the last columns of c fetches a column or so of the next chunk.
+    const Index fetchers = std::min(a.columns, b.columns);
+    const auto fetched_before = [&](Index j) {
+      return next_rows.empty()
+                 ? 0
+                 : std::max<Index>(0, j + fetchers - b.columns) * a.columns / fetchers;
+    };
     for (Index j = 0, end = 0; j < b.columns; j = end) {
       end = j + strip_width(b.columns - j);
-      fetched = {fetched.end, std::min(to_fetch, fetched.end + fetched_a_strip)};
       const double* next_strip = strip_after(c, rows, next_rows, end).data;
-      const ConstView next_chunk = a.block(next_rows, fetched);
+      const ConstView next_chunk = a.block(next_rows, {fetched_before(j), fetched_before(end)});
       cover({strips, b.column_block({j, end}), c.block(rows, {j, end}),
              shape == Shape::kLower ? top : a.columns},
             [&](auto vectors, auto columns, const StripProduct& part)
@@ -210,7 +200,7 @@ void add_plain(double factor, ConstView a, ConstView b, View c, Shape shape) {
   }
 }
 
-TileSize target_tile_size() { return {kTileRows, kTileColumns}; }
+Index target_tile_rows() { return kTileRows; }
 
 }  // namespace tercet::qr::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -220,9 +210,9 @@ namespace tercet::qr::kernels {
 
 HWY_EXPORT(add_plain);
 HWY_EXPORT(add_transposed);
-HWY_EXPORT(target_tile_size);
+HWY_EXPORT(target_tile_rows);
 
-TileSize tile_size() { return HWY_DYNAMIC_DISPATCH(target_tile_size)(); }
+Index tile_rows() { return HWY_DYNAMIC_DISPATCH(target_tile_rows)(); }
 
 void add_product(double factor, ConstView a, ConstView b, View c, Shape shape) {
   if (a.empty() || c.empty()) return;
@@ -237,7 +227,9 @@ void add_transposed_product(ConstView a, ConstView b, View c, Shape shape) {
 }
 
 void add_gram(ConstView a, View gram) {
+  constexpr Index kWidestNarrow = 48;
   if (a.columns == 1) return add_column_dots(1, a, a.data, gram.data);
+  if (a.columns <= kWidestNarrow) return add_narrow_gram(a, gram);
   HWY_DYNAMIC_DISPATCH(add_transposed)(a, a, gram, Shape::kDense, true);
 }
 

@@ -18,12 +18,18 @@ double* scratch(Index size) {
   return static_cast<double*>(std::align(kLineBytes, bytes, start, space));
 }
 
+Index cache_budget() {
+  // The next chunk, which is being fetched, and the other operand take a third each. Some
+  // processors do not tell their cache's size.
+  constexpr Index kLeastCacheBytes = 512 << 10;
+  static const Index bytes = std::max<Index>(sysconf(_SC_LEVEL2_CACHE_SIZE), kLeastCacheBytes);
+  return bytes / 3 / Index{sizeof(double)};
+}
+
 Index chunk_rows(Index columns, Index grain) {
-  // The packed chunk shares the second-level cache with the next one, which is being fetched, and
-  // with the other operand. The limit keeps a strip of that operand in the first-level cache.
-  static const Index budget = sysconf(_SC_LEVEL2_CACHE_SIZE) / 3 / 8;
-  constexpr Index kMostRows = 256;
-  return std::max(grain, std::min(kMostRows, budget / std::max<Index>(columns, 1)) / grain * grain);
+  constexpr Index kMostRows = 256;  // A strip of the other operand stays in the first-level cache.
+  const Index fitting = cache_budget() / std::max<Index>(columns, 1);
+  return std::max(grain, std::min(kMostRows, fitting) / grain * grain);
 }
 
 }  // namespace tercet::qr::kernels

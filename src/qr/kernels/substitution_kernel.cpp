@@ -14,48 +14,65 @@
 HWY_BEFORE_NAMESPACE();
 namespace tercet::qr::kernels::HWY_NAMESPACE {
 
-/// -D⁻¹U above the diagonal, and D⁻¹ on it.
-void prepare_multipliers(ConstView upper, View multipliers, double* HWY_RESTRICT reciprocals) {
-  for (Index j = 0; j < upper.columns; ++j) {
-    for (Index i = 0; i < j; ++i) multipliers(i, j) = -upper(i, j) * reciprocals[i];
-    multipliers(j, j) = reciprocals[j] = 1 / upper(j, j);
+/// The columns solved together from `first` on. The odd few come first, where the work is least.
+Index strip_end(Index first, Index width) {
+  return first + (first == 0 ? (width - 1) % kTileColumns + 1 : kTileColumns);
+}
+
+/// For each strip in turn, its rows down to the diagonal: -D⁻¹U above the diagonal and D⁻¹ on it.
+void pack_multipliers(ConstView upper, double* HWY_RESTRICT packed,
+                      double* HWY_RESTRICT reciprocals) {
+  for (Index j = 0; j < upper.columns; ++j) reciprocals[j] = 1 / upper(j, j);
+  for (Index first = 0, end = 0; first < upper.columns; first = end) {
+    end = strip_end(first, upper.columns);
+    for (Index j = first; j < end; ++j) {
+      double* column = packed + j - first;
+      for (Index i = 0; i < j; ++i) column[i * kTileColumns] = -upper(i, j) * reciprocals[i];
+      column[j * kTileColumns] = reciprocals[j];
+    }
+    packed += end * kTileColumns;
   }
 }
 
 /// Solves for kColumns columns of `a` from `first` on. `strips` holds Y's earlier columns, packed,
 /// and gains these. The rows of `a` are a multiple of kTileRows.
 template <int kColumns>
-HWY_NOINLINE void substitute_strip(View a, Index first, ConstView multipliers,
-                                   double* HWY_RESTRICT strips, ConstView upcoming) {
-  const ConstView diagonal =
-      multipliers.block({first, first + kColumns}, {first, first + kColumns});
+HWY_NOINLINE void substitute_strip(View a, Index first, const double* multipliers, double* strips,
+                                   ConstView upcoming) {
   for (Index i = 0; i < a.rows; i += kTileRows) {
     fetch_tile(upcoming.data + i, upcoming.stride, upcoming.columns);
     double* strip = strips + i * a.columns;
     double* corner = &a(i, first);
+    const double* row = multipliers;
     Tile<kTileVectors, kColumns> tile;
-    tile.clear();
-    tile.template add_terms<kTileColumns>(strip, &multipliers(0, first), multipliers.stride, first,
-                                          [](Index) {});
-    tile.for_each([&](int j, int v) HWY_ATTR {
-      double* place = corner + j * a.stride + v * kLanes;
-      Vector y = hn::Add(tile.sums[j][v], hn::LoadU(kDoubles, place));
-#pragma GCC unroll 8
-      for (int k = 0; k < j; ++k) {
-        y = hn::MulAdd(tile.sums[k][v], hn::Set(kDoubles, diagonal(k, j)), y);
-      }
-      tile.sums[j][v] = y;
-      hn::Store(y, kDoubles, strip + (first + j) * kTileRows + v * kLanes);
-      hn::StoreU(hn::Mul(y, hn::Set(kDoubles, diagonal(j, j))), kDoubles, place);
+    tile.load(corner, a.stride);
+#pragma GCC unroll 1
+    for (Index k = 0; k < first; ++k, strip += kTileRows, row += kTileColumns) {
+      tile.add_term(strip, row, 1);
+    }
+    for_constants<kColumns, kColumns>([&](int k, int j) HWY_ATTR {
+      if (j < k) return;
+      const Vector multiplier = hn::Set(kDoubles, row[k * kTileColumns + j]);
+      for_constants<1, kTileVectors>([&](int, int v) HWY_ATTR {
+        const Vector y = tile.sums[k][v];
+        if (j > k) {
+          tile.sums[j][v] = hn::MulAdd(y, multiplier, tile.sums[j][v]);
+          return;
+        }
+        hn::Store(y, kDoubles, strip + k * kTileRows + v * kLanes);
+        hn::StoreU(hn::Mul(y, multiplier), kDoubles, corner + k * a.stride + v * kLanes);
+      });
     });
   }
 }
 
 /// Solves a chunk of rows while fetching the next, each strip a part in proportion to its work.
-void substitute_chunk(View a, ConstView multipliers, double* strips, ConstView next) {
-  const auto fetched_before = [&](Index j) { return next.empty() ? 0 : j * j / a.columns; };
-  for (Index j = 0, end = 0; j < a.columns; j = end) {
-    end = j + (j == 0 ? (a.columns - 1) % kTileColumns + 1 : kTileColumns);
+void substitute_chunk(View a, const double* multipliers, double* strips, ConstView next) {
+  const auto fetched_before = [&](Index j) {
+    return next.empty() ? 0 : j * (j + 8) / (a.columns + 8);
+  };
+  for (Index j = 0, end = 0; j < a.columns; j = end, multipliers += end * kTileColumns) {
+    end = strip_end(j, a.columns);
     with_constant<kTileColumns>(end - j, [&](auto columns) HWY_ATTR {
       substitute_strip<columns>(a, j, multipliers, strips,
                                 next.column_block({fetched_before(j), fetched_before(end)}));
@@ -66,10 +83,10 @@ void substitute_chunk(View a, ConstView multipliers, double* strips, ConstView n
 void substitute(View a, ConstView upper) {
   const Index width = a.columns;
   const Index step = chunk_rows(width, kTileRows);
-  double* strips = scratch((step + kTileRows + width) * width);
+  double* strips = scratch((step + kTileRows + width + kTileColumns) * width);
   const View padded{strips + step * width, kTileRows, width, kTileRows};
-  const View multipliers{padded.data + kTileRows * width, width, width, width};
-  prepare_multipliers(upper, multipliers, strips);
+  double* multipliers = padded.data + kTileRows * width;
+  pack_multipliers(upper, multipliers, strips);
 
   const Index whole = a.rows / kTileRows * kTileRows;
   for (Index top = 0; top < whole; top += step) {

@@ -39,9 +39,6 @@ HWY_INLINE void fetch_tile(const double* corner, Index stride, Index columns) {
   }
 }
 
-/// Stops the compiler from unrolling a remainder loop by what it knows of the start.
-HWY_INLINE void hide_value(Index& value) { asm("" : "+r"(value)); }
-
 /// Calls body with `count`, which is from 1 to kMost, as a compile-time constant.
 template <int kMost, class Body>
 HWY_INLINE void with_constant(Index count, const Body& body) {
@@ -53,9 +50,31 @@ HWY_INLINE void with_constant(Index count, const Body& body) {
 
 /// The width of the next strip when `left` columns remain. The last two share what is left, since
 /// a tile of one or two columns has too few sums to hide the latency of a multiply-add.
-HWY_INLINE Index strip_width(Index left) {
-  if (left <= kTileColumns) return left;
-  return left < 2 * kTileColumns ? (left + 1) / 2 : kTileColumns;
+HWY_INLINE Index strip_width(Index left, Index widest = kTileColumns) {
+  if (left <= widest) return left;
+  return left < 2 * widest ? (left + 1) / 2 : widest;
+}
+
+/// Hands out columns that will be needed soon, one for each tile to fetch while it works.
+struct FetchQueue {
+  ConstView columns;
+  const double* already_here;
+
+  HWY_INLINE const double* pop() {
+    if (columns.empty()) return already_here;
+    --columns.columns;
+    return std::exchange(columns.data, columns.data + columns.stride);
+  }
+};
+
+/// Calls body(outer, inner) in two loops that are unrolled, so that arrays stay in registers.
+template <int kOuter, int kInner, class Body>
+HWY_INLINE void for_constants(const Body& body) {
+#pragma GCC unroll 8
+  for (int outer = 0; outer < kOuter; ++outer) {
+#pragma GCC unroll 8
+    for (int inner = 0; inner < kInner; ++inner) body(outer, inner);
+  }
 }
 
 /// A block of a product, summed in registers. The left factor is a packed strip: kTileRows rows,
@@ -66,15 +85,16 @@ struct Tile {
 
   template <class Body>
   HWY_INLINE static void for_each(const Body& body) {
-#pragma GCC unroll 8
-    for (int j = 0; j < kColumns; ++j) {
-#pragma GCC unroll 4
-      for (int v = 0; v < kVectors; ++v) body(j, v);
-    }
+    for_constants<kColumns, kVectors>(body);
   }
 
   HWY_INLINE void clear() {
     for_each([&](int j, int v) HWY_ATTR { sums[j][v] = hn::Zero(kDoubles); });
+  }
+
+  HWY_INLINE void load(const double* c, Index stride) {
+    for_each([&](int j, int v)
+                 HWY_ATTR { sums[j][v] = hn::LoadU(kDoubles, c + j * stride + v * kLanes); });
   }
 
   HWY_INLINE void add_term(const double* strip, const double* b, Index stride) {
@@ -84,18 +104,16 @@ struct Tile {
     });
   }
 
-  /// Adds `count` terms, calling before_group(k) ahead of each whole group of kGroup from the kth.
-  template <int kGroup, class Hook>
+  /// Adds `count` terms, calling beside(k) with the kth. The loop stays rolled: unrolled, compilers
+  /// move the sums between registers and to the stack, which costs a tenth of the speed.
+  template <class Hook>
   HWY_INLINE void add_terms(const double* strip, const double* b, Index stride, Index count,
-                            const Hook& before_group) {
-    Index k = 0;
-    for (; k + kGroup <= count; k += kGroup, strip += kGroup * kTileRows, b += kGroup) {
-      before_group(k);
-#pragma GCC unroll 8
-      for (int i = 0; i < kGroup; ++i) add_term(strip + i * kTileRows, b + i, stride);
+                            const Hook& beside) {
+#pragma GCC unroll 1
+    for (Index k = 0; k < count; ++k, strip += kTileRows) {
+      beside(k);
+      add_term(strip, b + k, stride);
     }
-    hide_value(k);
-    for (; k < count; ++k, strip += kTileRows, ++b) add_term(strip, b, stride);
   }
 
   HWY_INLINE void add_to(double* c, Index stride) const {
