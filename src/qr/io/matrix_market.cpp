@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/parallel_for.hpp"
 #include "core/text.hpp"
 
 namespace tercet::qr {
@@ -72,7 +71,7 @@ Index take_index(const char*& at, const char* end, Index size, const char* what)
 class MatrixMarket final : public Source {
  public:
   MatrixMarket(std::unique_ptr<TextSlabs> text, int threads)
-      : text_(std::move(text)), threads_(threads), pieces_(threads) {
+      : text_(std::move(text)), threads_(threads) {
     text_->explain([&] {
       banner_ = parse_banner(next_line(is_banner));
       parse_size(next_line(
@@ -132,22 +131,14 @@ class MatrixMarket final : public Source {
 
   void parse_slab(Slab& slab) {
     const std::string_view whole = text_->text();
-    const std::vector<std::string_view> parts = text_->take_pieces(threads_);
     const Index expected = declared_ - read_;
-    parallel_for(parts.size(), threads_,
-                 [&](std::size_t i, int) { parse(parts[i], expected, pieces_[i]); });
-    for (const Slab& piece : std::span(pieces_).first(parts.size())) {
-      slab.run.insert(slab.run.end(), piece.run.begin(), piece.run.end());
-      slab.entries.insert(slab.entries.end(), piece.entries.begin(), piece.entries.end());
-    }
+    text_->parse_rest(
+        threads_, [&](std::string_view text, Slab& piece) { parse(text, expected, piece); }, slab);
     read_ += std::ssize(slab.run) + std::ssize(slab.entries);
     if (read_ > declared_) parse(whole, expected, slab);  // Finds the first one too many.
   }
 
-  void parse(std::string_view text, Index most, Slab& into) const {
-    Slab slab = std::move(into);  // Keeps other threads' vectors out of this one's cache lines.
-    slab.run.clear();
-    slab.entries.clear();
+  void parse(std::string_view text, Index most, Slab& slab) const {
     const char* end = text.data() + text.size();
     for (const char* at = text.data(); at != end; ++at) {
       for (at = skip_blanks(at); *at != '\n' && !is_comment_mark(*at); at = skip_blanks(at)) {
@@ -162,7 +153,6 @@ class MatrixMarket final : public Source {
       }
       while (*at != '\n') ++at;
     }
-    into = std::move(slab);
   }
 
   /// An array written a row to a line would otherwise be read as its transpose.
@@ -212,7 +202,6 @@ class MatrixMarket final : public Source {
 
   std::unique_ptr<TextSlabs> text_;
   int threads_;
-  std::vector<Slab> pieces_;
   Banner banner_;
   Layout layout_;
   Index declared_ = 0;

@@ -5,6 +5,7 @@
 #include "parallel/agreement.hpp"
 #include "qr/io/matrix_market.hpp"
 #include "qr/io/table.hpp"
+#include "qr/matrix/for_columns.hpp"
 
 namespace tercet::qr {
 namespace {
@@ -30,6 +31,22 @@ std::unique_ptr<Source> open_text(InputStream stream, std::string_view start, He
 /// Whether other ranks would find the same bytes under the same name.
 bool is_shareable(const InputStream& stream) {
   return can_reopen(stream) && !stream.is_compressed();
+}
+
+/// The system clears each page as it is first written, which threads do best on pages of their own.
+void touch_pages(View zeros, int threads) {
+  constexpr Index kPageEntries = 512;
+  for_columns(zeros, threads, [&](Index j) {
+    for (Index i = 0; i < zeros.rows; i += kPageEntries) zeros(i, j) = 0;
+  });
+}
+
+template <class Readable>
+void decode_at(Readable& file, const NpyHeader& header, Index first, std::span<double> values,
+               const std::string& name) {
+  header.decode(first, values, name, [&](std::span<std::byte> bytes) {
+    file.read_at(header.data_offset + first * header.entry_bytes, bytes);
+  });
 }
 
 }  // namespace
@@ -65,7 +82,12 @@ void MatrixReader::open(Header header) {
 
 void MatrixReader::read(const DistributedView& matrix) {
   const StageTimer timer("read");
-  shared_npy_ ? read_shared(matrix) : read_streamed(matrix);
+  if (!shared_npy_) {
+    read_streamed(matrix);
+  } else {
+    touch_pages(matrix.local, threads_);
+    ranks_.size() > 1 ? read_on_ranks(matrix) : read_on_threads(matrix);
+  }
   source_.reset();
 }
 
@@ -85,17 +107,26 @@ void MatrixReader::read_streamed(const DistributedView& matrix) {
   }
 }
 
-void MatrixReader::read_shared(const DistributedView& matrix) {
+void MatrixReader::read_on_threads(const DistributedView& matrix) {
+  const NpyHeader& header = *shared_npy_;
+  const File file = File::open_to_read(path_);
+  std::vector<std::vector<double>> buffers(threads_);
+  parallel_for(ceiling_divide(header.entries(), kSlabEntries), threads_,
+               [&](Index slab, int thread) {
+                 const Index first = slab * kSlabEntries;
+                 buffers[thread].resize(std::min(kSlabEntries, header.entries() - first));
+                 decode_at(file, header, first, buffers[thread], path_);
+                 store_run(matrix, layout_.order, first, buffers[thread], 1);
+               });
+}
+
+void MatrixReader::read_on_ranks(const DistributedView& matrix) {
   const NpyHeader& header = *shared_npy_;
   const auto file = ranks_.open(path_, SharedFile::Access::read, path_);
   std::vector<double> values;
   for_slabs(header.entries(), ranks_, [&](Range run) {
     values.resize(run.size());
-    agreed(ranks_, [&] {
-      header.decode(run.begin, values, path_, [&](std::span<std::byte> bytes) {
-        file->read_at(header.data_offset + run.begin * header.entry_bytes, bytes);
-      });
-    });
+    agreed(ranks_, [&] { decode_at(*file, header, run.begin, values, path_); });
     scatter_run(matrix, layout_.order, run.begin, values, threads_);
   });
 }

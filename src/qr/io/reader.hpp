@@ -22,7 +22,8 @@ class MatrixReader {
  private:
   void open(Header header);
   void read_streamed(const DistributedView& matrix);
-  void read_shared(const DistributedView& matrix);
+  void read_on_threads(const DistributedView& matrix);
+  void read_on_ranks(const DistributedView& matrix);
 
   std::string path_;
   Communicator& ranks_;

@@ -2,8 +2,6 @@
 
 #include <deque>
 
-#include "core/parallel_for.hpp"
-
 namespace tercet::qr {
 namespace {
 
@@ -17,7 +15,7 @@ void for_rows(std::string_view text, const Body& body) {
 class Table final : public Source {
  public:
   Table(std::unique_ptr<TextSlabs> text, Header header, int threads)
-      : text_(std::move(text)), threads_(threads), pieces_(threads) {
+      : text_(std::move(text)), threads_(threads) {
     read_head(header);
     if (can_reopen(text_->stream())) {
       count_rows();
@@ -26,7 +24,7 @@ class Table final : public Source {
       text_ = std::make_unique<TextSlabs>(std::move(again), start);
       read_head(header);
     } else {
-      for (std::vector<double> run; parse_slab(run); run = {}) kept_.push_back(std::move(run));
+      for (Slab slab; parse_slab(slab); slab = {}) kept_.push_back(std::move(slab));
       rows_ = parsed_ / dialect_.columns;
     }
   }
@@ -35,11 +33,11 @@ class Table final : public Source {
 
   bool next(Slab& slab) override {
     if (!kept_.empty()) {
-      slab.run = std::move(kept_.front());
+      slab = std::move(kept_.front());
       kept_.pop_front();
       return true;
     }
-    const bool more = parse_slab(slab.run);
+    const bool more = parse_slab(slab);
     if (more ? parsed_ > rows_ * dialect_.columns : parsed_ < rows_ * dialect_.columns) {
       throw InputError("{}: it changed while it was being read", text_->name());
     }
@@ -57,31 +55,22 @@ class Table final : public Source {
     }
   }
 
-  bool parse_slab(std::vector<double>& run) {
+  bool parse_slab(Slab& slab) {
     if (!text_->refill()) return false;
-    const std::vector<std::string_view> parts = text_->take_pieces(threads_);
-    text_->explain([&] {
-      parallel_for(parts.size(), threads_, [&](std::size_t i, int) {
-        std::vector<double> values = std::move(pieces_[i]);
-        values.clear();
-        for_rows(parts[i], [&](std::string_view line) { dialect_.parse_row(line, values); });
-        pieces_[i] = std::move(values);
-      });
-    });
-    for (const std::vector<double>& piece : std::span(pieces_).first(parts.size())) {
-      run.insert(run.end(), piece.begin(), piece.end());
-    }
-    parsed_ += std::ssize(run);
+    const auto parse = [&](std::string_view text, Slab& piece) {
+      for_rows(text, [&](std::string_view line) { dialect_.parse_row(line, piece.run); });
+    };
+    text_->explain([&] { text_->parse_rest(threads_, parse, slab); });
+    parsed_ += std::ssize(slab.run);
     return true;
   }
 
   std::unique_ptr<TextSlabs> text_;
   int threads_;
-  std::vector<std::vector<double>> pieces_;
   Dialect dialect_;
   Index rows_ = 0;
   Index parsed_ = 0;
-  std::deque<std::vector<double>> kept_;
+  std::deque<Slab> kept_;
 };
 
 }  // namespace

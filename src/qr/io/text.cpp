@@ -1,5 +1,6 @@
 #include "qr/io/text.hpp"
 
+#include "core/parallel_for.hpp"
 #include "core/text.hpp"
 
 namespace tercet::qr {
@@ -34,13 +35,18 @@ TextSlabs::TextSlabs(InputStream stream, std::string_view start)
   if (ends_lines_with_return_) std::ranges::replace(buffer_, '\r', '\n');
 }
 
+void TextSlabs::read_ahead() {
+  if (std::exchange(has_read_ahead_, true)) return;
+  ahead_.resize(kSlabBytes);
+  ahead_.resize(stream_.read(ahead_));
+  if (ends_lines_with_return_) std::ranges::replace(ahead_, '\r', '\n');
+}
+
 bool TextSlabs::read_more() {
-  const std::size_t old_size = buffer_.size();
-  buffer_.resize(old_size + kSlabBytes);
-  buffer_.resize(old_size + stream_.read(std::span(buffer_).subspan(old_size)));
-  if (ends_lines_with_return_)
-    std::ranges::replace(std::span(buffer_).subspan(old_size), '\r', '\n');
-  return buffer_.size() > old_size;
+  read_ahead();
+  has_read_ahead_ = false;
+  buffer_ += ahead_;
+  return !ahead_.empty();
 }
 
 bool TextSlabs::refill() {
@@ -68,13 +74,30 @@ std::optional<std::string_view> TextSlabs::take_line() {
 }
 
 std::vector<std::string_view> TextSlabs::take_pieces(int count) {
-  const std::size_t step = std::max<std::size_t>(rest_.size() / count, 1 << 16);
+  const std::size_t step = std::max<std::size_t>(rest_.size() / count, 1 << 15);
   std::vector<std::string_view> pieces;
   while (!rest_.empty()) {
     pieces.push_back(rest_.substr(0, rest_.find('\n', std::min(step, rest_.size() - 1)) + 1));
     consume(pieces.back().size());
   }
   return pieces;
+}
+
+void TextSlabs::parse_rest(int threads, const PieceParser& parse, Slab& slab) {
+  const std::vector<std::string_view> texts = take_pieces(8 * threads);
+  pieces_.resize(texts.size());
+  parallel_for(texts.size() + 1, texts.size() > 1 ? threads : 1, [&](std::size_t task, int) {
+    if (task == 0) return read_ahead();
+    Slab piece = std::move(pieces_[task - 1]);  // Out of the cache lines of other threads' pieces.
+    piece.run.clear();
+    piece.entries.clear();
+    parse(texts[task - 1], piece);
+    pieces_[task - 1] = std::move(piece);
+  });
+  for (const Slab& piece : pieces_) {
+    slab.run.insert(slab.run.end(), piece.run.begin(), piece.run.end());
+    slab.entries.insert(slab.entries.end(), piece.entries.begin(), piece.entries.end());
+  }
 }
 
 std::string TextSlabs::place(const char* where) const {

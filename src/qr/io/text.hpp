@@ -5,12 +5,12 @@
 
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/input.hpp"
-#include "qr/matrix/view.hpp"
+#include "qr/io/source.hpp"
 
 namespace tercet::qr {
 
@@ -32,8 +32,11 @@ class TextSlabs {
   bool refill();
   /// The next line, without its end, or nothing at the end of the input.
   std::optional<std::string_view> take_line();
-  /// Cuts the rest of the slab at line ends, into at most `count` pieces.
-  std::vector<std::string_view> take_pieces(int count);
+
+  using PieceParser = std::function<void(std::string_view, Slab&)>;
+  /// Has threads parse the rest of the slab, in pieces of whole lines, while one of them reads on.
+  /// Appends to `slab` what `parse` appends for each piece.
+  void parse_rest(int threads, const PieceParser& parse, Slab& slab);
 
   [[nodiscard]] const std::string& name() const { return stream_.name(); }
   [[nodiscard]] const InputStream& stream() const { return stream_; }
@@ -51,12 +54,17 @@ class TextSlabs {
   }
 
  private:
+  void read_ahead();
   bool read_more();
+  std::vector<std::string_view> take_pieces(int count);
 
   InputStream stream_;
   std::string buffer_;
   std::size_t slab_end_ = 0;  // The buffer goes on with part of a line.
   std::string_view rest_;
+  std::string ahead_;  // Read, but not yet in the buffer, if `has_read_ahead_`.
+  bool has_read_ahead_ = false;
+  std::vector<Slab> pieces_;
   Index lines_before_ = 0;
   bool ends_lines_with_return_ = false;
 };

@@ -69,8 +69,10 @@ class Lines {
 
   void store(const Rectangle& part, ConstView share, int threads) const {
     const View place = local(part);
-    parallel_for(threads, threads, [&](Index piece, int) {
-      const Range lines = qr::share(share.columns, piece, threads, by_rows_ ? 8 : 1);
+    const Index pieces =
+        std::clamp<Index>(8 * share.rows * share.columns / kSlabEntries, 1, threads);
+    parallel_for(pieces, threads, [&](Index piece, int) {
+      const Range lines = qr::share(share.columns, piece, pieces, by_rows_ ? 8 : 1);
       by_rows_ ? transpose(share.column_block(lines), place.row_block(lines))
                : copy(share.column_block(lines), place.column_block(lines));
     });
@@ -100,15 +102,20 @@ BasicView<Element> within(std::span<Element> run, const Rectangle& part) {
 
 }  // namespace
 
+void store_run(const DistributedView& matrix, Order order, Index first,
+               std::span<const double> values, int threads) {
+  const Lines lines(matrix, order);
+  lines.for_rectangles({first, first + std::ssize(values)}, [&](const Rectangle& part) {
+    lines.store(part, within(values, part), threads);
+  });
+}
+
 void scatter_run(const DistributedView& matrix, Order order, Index first,
                  std::span<const double> values, int threads) {
   Communicator& ranks = matrix.grid->all();
+  if (ranks.size() == 1) return store_run(matrix, order, first, values, threads);
   const Lines lines(matrix, order);
   const Range run{first, first + std::ssize(values)};
-  if (ranks.size() == 1) {
-    return lines.for_rectangles(
-        run, [&](const Rectangle& part) { lines.store(part, within(values, part), threads); });
-  }
   std::vector<Bytes> messages(ranks.size());
   lines.for_ranks([&](int rank, const Lines& theirs) {
     theirs.for_shares(run, messages[rank],

@@ -26,6 +26,10 @@ void for_slabs(Index entries, const Communicator& ranks, const Body& body) {
 void scatter_run(const DistributedView& matrix, Order order, Index first,
                  std::span<const double> values, int threads);
 
+/// The same for a matrix on one rank. It does not communicate, so any thread may call it.
+void store_run(const DistributedView& matrix, Order order, Index first,
+               std::span<const double> values, int threads);
+
 /// Fetches the entries from number `first` on.
 void gather_run(const DistributedView& matrix, Order order, Index first, std::span<double> values);
 
