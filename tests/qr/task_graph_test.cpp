@@ -62,7 +62,7 @@ TEST(TaskGraph, DeepFeedsTheNearestPanel) {
 
 TEST(TaskGraph, SwitchStartsDeepAndEndsPanelFirst) {
   const std::string order = serial_order(Schedule::kSwitch, 12);
-  EXPECT_TRUE(order.starts_with("P0 U0:1 P1 U0:2 U1:2 P2")) << order;
+  EXPECT_TRUE(order.starts_with("P0 U0:1 P1 U0:2 U1:2 P2 U0:3")) << order;
   EXPECT_TRUE(order.ends_with("P9 U8:10 U8:11 U9:10 P10 U9:11 U10:11 P11")) << order;
 }
 

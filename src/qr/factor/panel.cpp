@@ -23,6 +23,12 @@ enum class Verdict {
 constexpr double kLargestSquare = 0x1p600;
 constexpr int kMostPasses = 3;  // For scale, for condition, and one to spare.
 
+Matrix gram_of(const Panel& panel) {
+  Matrix gram = panel.backend->gram(panel.local);
+  sum_over(*panel.down, gram);
+  return gram;
+}
+
 Verdict judge(ConstView gram, Matrix& r) {
   constexpr double kNearlyOrthogonal = 32;
   constexpr double kIndependent = 1e14;
@@ -80,7 +86,10 @@ void couple(const Panel& panel, Index middle, View t_transposed) {
                        t_transposed.block(right, left), kernels::Shape::kLower);
 }
 
-PanelFactors factor_halves(const Panel& panel, Need need) {
+PanelFactors factor_tall(const Panel& panel, const Matrix& gram, Need need, int passes_left);
+
+/// The panel's Gram matrix, if it is known, holds that of the left half.
+PanelFactors factor_halves(const Panel& panel, Need need, ConstView gram = {}) {
   const Index width = panel.width();
   const Range left{0, width > 16 ? round_up(width / 2, 8) : width / 2};
   const Range right{left.end, width};
@@ -91,7 +100,10 @@ PanelFactors factor_halves(const Panel& panel, Need need) {
   };
 
   const Panel later = panel.columns(right);
-  place(factor_panel(panel.columns(left), Need::kWholeT), left);
+  place(gram.empty() ? factor_panel(panel.columns(left), Need::kWholeT)
+                     : factor_tall(panel.columns(left), Matrix(gram.block(left, left)),
+                                   Need::kWholeT, kMostPasses),
+        left);
   panel.backend->reflect({panel.columns(left).local, whole.t_transposed.view().block(left, left)},
                          Apply::kQTransposed, later.local, *panel.down, {});
   copy(later.gather_top(left.end), whole.r.view().block(left, right));
@@ -109,13 +121,11 @@ PanelFactors factor_degenerate(const Panel& panel, double value) {
   return factors;
 }
 
-PanelFactors factor_tall(const Panel& panel, Need need, int passes_left);
-
 /// A = X U and X = Q R give A = Q (R U).
 PanelFactors factor_preconditioned(const Panel& panel, const Matrix& upper, Need need,
                                    int passes_left) {
   panel.backend->solve_right(panel.local, upper);
-  PanelFactors factors = factor_tall(panel, need, passes_left - 1);
+  PanelFactors factors = factor_tall(panel, gram_of(panel), need, passes_left - 1);
   Matrix r(panel.width(), panel.width());
   kernels::add_product(1, factors.r, upper, r);
   factors.r = std::move(r);
@@ -137,9 +147,7 @@ PanelFactors factor_out_of_range(const Panel& panel, Need need, int passes_left)
   return factor_preconditioned(panel, scales, need, passes_left);
 }
 
-PanelFactors factor_tall(const Panel& panel, Need need, int passes_left) {
-  Matrix gram = panel.backend->gram(panel.local);
-  sum_over(*panel.down, gram);
+PanelFactors factor_tall(const Panel& panel, const Matrix& gram, Need need, int passes_left) {
   Matrix r;
   const Verdict verdict =
       panel.down->broadcast_value(panel.down->is_root() ? judge(gram, r) : Verdict{});
@@ -147,7 +155,7 @@ PanelFactors factor_tall(const Panel& panel, Need need, int passes_left) {
     return factor_nearly_orthogonal(panel, std::move(r), need);
   }
   if (verdict == Verdict::kOutOfRange) return factor_out_of_range(panel, need, passes_left);
-  if (verdict == Verdict::kDependent || passes_left == 0) return factor_halves(panel, need);
+  if (verdict == Verdict::kDependent || passes_left == 0) return factor_halves(panel, need, gram);
   broadcast(*panel.down, r, panel.width(), panel.width());
   return factor_preconditioned(panel, r, need, passes_left);
 }
@@ -182,7 +190,7 @@ PanelFactors factor_panel(const Panel& panel, Need need) {
   // Short panels are rarely near orthogonal, and their small matrices cost as much as the rest.
   constexpr Index kWidestUnblocked = 32;
   const bool is_short = panel.rows.size < std::max<Index>(128, 5 * panel.width());
-  if (!is_short) return factor_tall(panel, need, kMostPasses);
+  if (!is_short) return factor_tall(panel, gram_of(panel), need, kMostPasses);
   return panel.width() <= kWidestUnblocked ? factor_gathered(panel, need)
                                            : factor_halves(panel, need);
 }

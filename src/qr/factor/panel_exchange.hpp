@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "qr/backend.hpp"
 #include "qr/factor/blocks.hpp"
@@ -12,6 +13,8 @@ namespace tercet::qr {
 /// buffers bound both the memory and how far one rank can look ahead of another. Main thread only.
 class PanelExchange {
  public:
+  static constexpr Index kBuffers = 3;
+
   /// Collective.
   PanelExchange(const DistributedView& matrix, const Blocks& blocks, Backend& backend);
 
@@ -32,8 +35,6 @@ class PanelExchange {
   BlockReflector received(Index step);
 
  private:
-  static constexpr Index kBuffers = 3;
-
   struct Buffer {
     std::unique_ptr<double[]> values;
     std::unique_ptr<Resident> resident;

@@ -2,11 +2,14 @@
 
 #include <cmath>
 
+#include "qr/factor/panel_exchange.hpp"
 #include "qr/kernels/kernels.hpp"
 #include "qr/kernels/scratch.hpp"
 
 namespace tercet::qr {
 namespace {
+
+constexpr Index kNarrowest = 24;
 
 /// Whether threads should share the rows of each task rather than take tasks of their own.
 bool shares_rows(Index rows, Index columns, Index width, GridShape grid, int threads) {
@@ -24,12 +27,9 @@ Index even_width(Index span, Index width) {
   return std::min(span, round_up(ceiling_divide(span, blocks), 8));
 }
 
-}  // namespace
-
 // Narrow blocks pass over the trailing matrix too often; wide ones put too much of the work in
 // panels. In sweeps the two balance near a 28th of the matrix's mean side.
-Index choose_block_size(Index rows, Index columns, GridShape grid, int threads) {
-  constexpr Index kNarrowest = 24;
+Index fastest_width(Index rows, Index columns, GridShape grid, int threads) {
   constexpr Index kShallowestChunk = 136;
   const Index tile = kernels::tile_rows();
   const double mean_side = std::sqrt(static_cast<double>(rows) * static_cast<double>(columns));
@@ -41,6 +41,26 @@ Index choose_block_size(Index rows, Index columns, GridShape grid, int threads) 
   width = round_up(std::max(kNarrowest, width - tile / 2), tile);
   const bool has_few_blocks = rows >= columns && columns > 0 && columns < 8 * width;
   return has_few_blocks ? even_width(columns, width) : width;
+}
+
+/// The widest block with which the broadcast buffers, the panels' R and T, and the process itself
+/// add no more than a quarter to a share of over 100 MB.
+Index affordable_width(Index rows, Index columns, GridShape grid) {
+  constexpr Index kProcessWords = 2'300'000;  // About 18 MB with MPI.
+  constexpr Index kLargeShare = 12'000'000;
+  const Index my_rows = ceiling_divide(rows, grid.rows);
+  const Index my_columns = ceiling_divide(columns, grid.columns);
+  if (grid.columns == 1 || my_rows * my_columns < kLargeShare) return kLargestBlockSize;
+  const Index words_a_column =
+      PanelExchange::kBuffers * my_rows + 2 * std::min(my_columns, rows) + 3000;
+  return std::max(kNarrowest, (my_rows * my_columns / 4 - kProcessWords) / words_a_column / 8 * 8);
+}
+
+}  // namespace
+
+Index choose_block_size(Index rows, Index columns, GridShape grid, int threads) {
+  return std::min(fastest_width(rows, columns, grid, threads),
+                  affordable_width(rows, columns, grid));
 }
 
 double flops(Index rows, Index columns) {
@@ -55,7 +75,7 @@ Plan make_plan(const DistributedView& matrix, const Settings& settings) {
   const Index columns = matrix.columns.size;
   Index width = settings.block_size;
   if (width == 0) {
-    width = choose_block_size(rows, columns, grid, settings.threads);
+    width = fastest_width(rows, columns, grid, settings.threads);
     if (grid.columns > 1) width = even_width(matrix.columns.block, width);
   }
   return {matrix.grid->all().broadcast_value(width),

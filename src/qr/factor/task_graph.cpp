@@ -10,8 +10,9 @@ namespace {
 
 constexpr std::size_t slot(Index index) { return static_cast<std::size_t>(index); }
 
-/// The panel at which `switch` leaves deep look-ahead.
-Index fitted_switch_panel(const Blocks& blocks) { return blocks.panels() / 2; }
+/// The panel at which `switch` leaves deep look-ahead: a line through the best such panels on a
+/// virtual clock, for 20 to 157 panels on 4 to 16 workers.
+Index fitted_switch_panel(const Blocks& blocks) { return 5 + blocks.panels() / 8; }
 
 }  // namespace
 

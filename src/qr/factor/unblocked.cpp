@@ -47,19 +47,20 @@ PanelFactors factor_unblocked(View panel, Need need) {
   Matrix t(width, need == Need::kWholeT ? width : 0);
   std::vector<double> dots(static_cast<std::size_t>(width));
   for (Index j = 0; j < width; ++j) {
-    const View rest = panel.rows_from(j);
-    const View v = rest.column_block({j, j + 1});
-    const auto [tau, beta] = make_reflector(v);
+    const auto [tau, beta] = make_reflector(panel.block({j, panel.rows}, {j, j + 1}));
     for (Index i = 0; i < j; ++i) factors.r(i, j) = std::exchange(panel(i, j), 0);
     factors.r(j, j) = beta;
     factors.t_transposed(j, j) = tau;
     if (tau == 0) continue;
 
+    // Taking in a few of v's zeros keeps each load in line with the last step's store.
+    const View rest = panel.rows_from(j - std::min(j, (j + 8 - panel.rows % 8) % 8));
+    const double* v = &rest(0, j);
     // One pass gives vᵀ times the later columns, for their update, and the earlier ones, for T.
     const Index first = need == Need::kWholeT ? 0 : j + 1;
     std::ranges::fill(dots, 0);
-    kernels::add_column_dots(-tau, rest.column_block({first, width}), v.data, dots.data() + first);
-    kernels::add_outer_product(1, v.data, dots.data() + j + 1, rest.column_block({j + 1, width}));
+    kernels::add_column_dots(-tau, rest.column_block({first, width}), v, dots.data() + first);
+    kernels::add_outer_product(1, v, dots.data() + j + 1, rest.column_block({j + 1, width}));
     if (need == Need::kTauOnly) continue;
     kernels::add_matrix_vector(1, t.view().block({0, j}, {0, j}), dots.data(), 1, &t(0, j));
     t(j, j) = tau;

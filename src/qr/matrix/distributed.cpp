@@ -1,7 +1,6 @@
 #include "qr/matrix/distributed.hpp"
 
-#include <sys/mman.h>
-
+#include <cstdlib>
 #include <numeric>
 
 #include "core/huge_pages.hpp"
@@ -32,14 +31,17 @@ void for_my_blocks(Whole whole, const DistributedView& matrix, const Body& body)
 }  // namespace
 
 Pages::Pages(Index doubles) {
-  const auto bytes = static_cast<std::size_t>(std::max<Index>(doubles, 1)) * sizeof(double);
-  void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) throw std::bad_alloc();
-  prefer_huge_pages(start, bytes);
-  values_ = {static_cast<double*>(start), Unmap{bytes}};
+  constexpr std::size_t kLineBytes = 64;
+  const auto bytes = static_cast<std::size_t>(doubles) * sizeof(double);
+  std::size_t space = bytes + kLineBytes;
+  void* start = std::calloc(space, 1);
+  if (start == nullptr) throw std::bad_alloc();
+  block_.reset(start);
+  prefer_huge_pages(start, space);
+  values_ = static_cast<double*>(std::align(kLineBytes, bytes, start, space));
 }
 
-void Pages::Unmap::operator()(double* values) const { munmap(values, bytes); }
+void Pages::Free::operator()(void* block) const { std::free(block); }
 
 DistributedMatrix::DistributedMatrix(const Grid& grid, Index rows, Index columns, Index block)
     : grid_(grid),

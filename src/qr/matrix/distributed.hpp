@@ -26,19 +26,19 @@ inline DistributedView on_one_rank(View matrix, const Grid& grid) {
   return {matrix, {matrix.rows}, {matrix.columns}, &grid};
 }
 
-/// Zeros in pages of their own, large ones where the system has them.
+/// Zeros that start on a cache line. Large amounts take no memory until they are written.
 class Pages {
  public:
   Pages() = default;
   explicit Pages(Index doubles);
-  [[nodiscard]] double* data() const { return values_.get(); }
+  [[nodiscard]] double* data() const { return values_; }
 
  private:
-  struct Unmap {
-    std::size_t bytes;
-    void operator()(double* values) const;
+  struct Free {
+    void operator()(void* block) const;
   };
-  std::unique_ptr<double, Unmap> values_;
+  std::unique_ptr<void, Free> block_;
+  double* values_ = nullptr;
 };
 
 /// A distributed matrix that owns this rank's share.

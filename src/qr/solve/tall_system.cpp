@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "qr/factor/orthogonal.hpp"
 #include "qr/kernels/kernels.hpp"
@@ -133,8 +134,12 @@ DistributedMatrix TallSystem::dependencies() {
   // Rounding errors in Z weigh on the solution in the ratio of the columns' scales.
   const auto [least, most] = std::ranges::minmax(exponents_);
   const bool refine = settings_.refine && (most - least > 10 || others.size() <= 16);
+  // Unrefined, a third of the columns at a time fits in the room that they left in the factors.
+  const Index roomy =
+      std::min<Index>(ceiling_divide(std::ssize(others), 3 * a_.columns().parts), 384);
+  const auto step = static_cast<std::size_t>(std::max(batch_size(), refine ? 1 : roomy));
   for (std::span<const Index> left = others; !left.empty();) {
-    const auto batch = left.first(std::min<std::size_t>(left.size(), batch_size()));
+    const auto batch = left.first(std::min(left.size(), step));
     Matrix columns = shared_columns(a_.view(), batch);
     for (Index k = 0; k < columns.columns(); ++k) {
       shift(columns.view().column(k), exponents_[batch[k]]);
@@ -165,11 +170,11 @@ void TallSystem::recover_tall(Augmented& solution) {
 }
 
 /// Björck's refinement, which corrects s with x and so converges however large the residual.
-Matrix TallSystem::solve_for(Wanted wanted, const Augmented& right_side, bool refine) {
+Matrix TallSystem::solve_for(Wanted wanted, Augmented right_side, bool refine) {
   constexpr int kMostSteps = 12;
   // A step shrinks the error by at least ε times the condition squared.
   const double small_change = std::max(kEpsilon, 1e-9 / (condition_ * condition_));
-  Augmented solution = solve(right_side);
+  Augmented solution = solve(refine ? right_side : std::exchange(right_side, {}));
   if (refine || wanted == &Augmented::tall) recover_tall(solution);
   double previous = std::numeric_limits<double>::infinity();
   for (int step = 1; refine && step <= kMostSteps; ++step) {

@@ -41,7 +41,7 @@ class TallSystem {
   /// Solves the augmented system, but leaves Qᵀ s in place of s, which recover_tall() mends.
   Augmented solve(Augmented right_side);
   void recover_tall(Augmented& solution);
-  Matrix solve_for(Wanted wanted, const Augmented& right_side, bool refine);
+  Matrix solve_for(Wanted wanted, Augmented right_side, bool refine);
 
   const SolveSettings& settings_;
   Backend& backend_;
