@@ -162,6 +162,7 @@ TEST(MatrixFiles, AmbiguousOrDamagedTablesAreRefusedWithPlaceAndCause) {
            {"1,5;2\n1.234;7\n", "'1.234' is ambiguous"},
            {"0,1,2\n3,4,5\n", "pass --header yes or --header no"},
            {"y\n1,5\n2,5\n", "one more cell than the line above"},
+           {"x,y,z\n1,2,\n3,4,\n", "line 2: column 3: the cell is empty"},
            {"x,y\n", "no row of numbers"}}) {
     EXPECT_THAT(refusal(text), HasSubstr(message));
   }

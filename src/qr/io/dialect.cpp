@@ -141,8 +141,20 @@ struct Heading {
   bool has_row_labels = false;
 };
 
-void check_first_row(const Cells& cells, const Heading& heading, Header header) {
-  if (header != Header::kDetect) return;
+/// Refuses a first row that could be a header, or that does not fit under the header.
+void check_first_row(std::string_view line, const Cells& cells, const Heading& heading) {
+  const auto name = std::ranges::find_if_not(cells, looks_like_entry);
+  if (heading.names == 0 && name != cells.end() && !name->empty()) {
+    throw TextFault{line.data(),
+                    fmt::format("column {}: {} is not a number; if the line is a header, "
+                                "pass --header yes",
+                                name - cells.begin() + 1, excerpt(*name))};
+  }
+  const char separator = separator_of(line);
+  if (separator != ' ' && cells.size() < heading.names &&
+      std::cmp_greater_equal(std::ranges::count(line, separator) + 1, heading.names)) {
+    throw TextFault{line.data(), fmt::format("column {}: the cell is empty", cells.size() + 1)};
+  }
   if (heading.names == 0 && cells.size() > 1 && counts_from_zero(cells)) {
     throw TextFault{cells[0].data(),
                     "0, 1, ... could be the columns' names or their first entries; "
@@ -203,7 +215,7 @@ Dialect read_dialect(TextSlabs& text, Header header) {
       heading = {cells.size(), cells[0].empty() && cells.size() > 1 && !cells[1].empty()};
       continue;
     }
-    check_first_row(cells, heading, header);
+    if (header == Header::kDetect) check_first_row(line, cells, heading);
     Dialect dialect{separator_of(line), false,
                     heading.has_row_labels && heading.names == cells.size()};
     dialect.columns = std::ssize(cells) - (dialect.has_row_labels ? 1 : 0);
