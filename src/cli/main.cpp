@@ -1,33 +1,15 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <string>
 #include <vector>
 
 #include "cli/invocation.hpp"
-#include "core/deadline.hpp"
-#include "core/output.hpp"
+#include "core/signals.hpp"
 #include "mpi/launch.hpp"
 #include "parallel/agreement.hpp"
 
 namespace tercet::cli {
 namespace {
-
-void handle_signals() {
-  // A closed pipe or an oversized file then fails the write, which we report.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGUSR1, [](int) { Deadline::request_stop(); });
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto earlier = std::signal(signal, [](int) {
-      remove_drafts();
-      _exit(static_cast<int>(ExitCode::stopped));
-    });
-    if (earlier == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
-  }
-}
 
 void print_failure(const char* message) { std::fprintf(stderr, "tercet: %s\n", message); }
 
