@@ -1,7 +1,6 @@
 #include "cli/commands.hpp"
 #include "core/huge_pages.hpp"
 #include "core/stage_timer.hpp"
-#include "core/text.hpp"
 #include "lp/files/basis_file.hpp"
 #include "lp/files/solution_file.hpp"
 #include "lp/read/read_problem.hpp"
@@ -97,12 +96,6 @@ class LpCommand final : public Command {
     options_.simplex.deadline = run.deadline;
     answer_.solution.status = Status::time_limit;
     if (load(run)) answer_ = solve(problem_, options_, run.ranks);
-    if (answer_.solution.status == Status::failed) {
-      throw AgreedError(
-          RunError("{}: numerical trouble; none of {} answers passed the check. Rescaling the "
-                   "model may help",
-                   model_path_, answer_.attempts));
-    }
     const bool is_complete = answer_.solution.status != Status::time_limit && find_ranges(run);
     report_lp(problem_, answer_, run.report);
     run.summary = lp_summary(problem_, answer_);
@@ -126,12 +119,7 @@ class LpCommand final : public Command {
       if (error.code() != ExitCode::stopped) throw;
       return false;
     }
-    if (!relax_ && !problem_.integer_columns.empty()) {
-      throw AgreedError(InputError(
-          "{}: column {} is integer ({} in all); give --relax to solve the continuous relaxation",
-          model_path_, excerpt(problem_.column_names[problem_.integer_columns.front()]),
-          problem_.integer_columns.size()));
-    }
+    if (!relax_) problem_.require_continuous(model_path_, "--relax");
     if (maximise_ || minimise_)
       problem_.set_sense(maximise_ ? lp::Sense::maximise : lp::Sense::minimise);
     if (!start_path_.empty()) load_start(run.ranks);

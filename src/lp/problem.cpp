@@ -2,7 +2,8 @@
 
 #include "core/huge_pages.hpp"
 #include "core/stage_timer.hpp"
-#include "parallel/communicator.hpp"
+#include "core/text.hpp"
+#include "parallel/agreement.hpp"
 
 namespace tercet::lp {
 namespace {
@@ -28,6 +29,13 @@ void Problem::set_sense(Sense wanted) {
   sense = wanted;
   for (double& cost : model.cost) cost = 0 - cost;
   model.offset = 0 - model.offset;
+}
+
+void Problem::require_continuous(const std::string& file, std::string_view flag) const {
+  if (integer_columns.empty()) return;
+  throw AgreedError(InputError(
+      "{}: column {} is integer ({} in all); give {} to solve the continuous relaxation", file,
+      excerpt(column_names[integer_columns.front()]), integer_columns.size(), flag));
 }
 
 void Problem::gather_columns(Communicator& ranks) {

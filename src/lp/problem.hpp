@@ -46,6 +46,8 @@ struct Problem {
 
   /// Keeps the objective as the file wrote it, and optimises it in this sense.
   void set_sense(Sense wanted);
+  /// Throws an AgreedError if any column is integer; `flag` is what would relax them.
+  void require_continuous(const std::string& file, std::string_view flag) const;
   /// Collective: gives every rank the whole matrix.
   void gather_columns(Communicator& ranks);
 };

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "lp/dense/dense.hpp"
 #include "lp/presolve/presolve.hpp"
+#include "parallel/agreement.hpp"
 #include "parallel/one_rank.hpp"
 
 namespace tercet::lp {
@@ -60,7 +61,9 @@ class Solver {
     if (!answer_.crossed_bounds.empty()) {
       answer_.solution.status = Status::infeasible;
     } else if (!(settled_as_dense() || settled_by_presolve() || settled_on_original())) {
-      answer_.solution.status = Status::failed;
+      throw AgreedError(RunError(
+          "numerical trouble: none of {} answers passed the check; rescaling the model may help",
+          answer_.attempts));
     }
     return std::move(answer_);
   }

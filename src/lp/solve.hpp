@@ -15,7 +15,7 @@ struct SolveOptions {
 };
 
 struct Answer {
-  /// Its status is proved, or is `time_limit`, or `failed` if nothing passed the check.
+  /// Its status is proved, or is `time_limit`.
   Solution solution;
   Residuals residuals;
   /// The row or column whose lower bound lies above its upper: a proof that needs no ray.
@@ -26,7 +26,7 @@ struct Answer {
 };
 
 /// Collective; every rank gets the answer. Integrality is ignored. Unless the model is dense, the
-/// ranks gather its columns.
+/// ranks gather its columns. Throws an AgreedError if no answer passes the check.
 Answer solve(Problem& problem, const SolveOptions& options, Communicator& ranks);
 
 }  // namespace tercet::lp

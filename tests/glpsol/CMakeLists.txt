@@ -1,0 +1,5 @@
+find_package(Python3 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME glpsol COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/glpsol_test.py)
+  set_tests_properties(glpsol PROPERTIES TIMEOUT 120 ENVIRONMENT TERCET_GLPSOL=$<TARGET_FILE:tercet-glpsol>)
+endif()
