@@ -28,14 +28,6 @@ constexpr Index word_size = SlotSet::word_size;
 HWY_INLINE bool matters(double x) { return std::abs(x) > negligible; }
 HWY_INLINE bool matters(ValuePair x) { return std::abs(x[0]) + std::abs(x[1]) > negligible; }
 
-/// The bits of `word` that stand for slots [first, last).
-HWY_INLINE std::uint64_t window(Index word, Index first, Index last) {
-  const std::uint64_t all = ~std::uint64_t{0};
-  const Index from = std::max(first - word * word_size, 0);
-  const Index unused = std::max((word + 1) * word_size - last, 0);
-  return (all << from) & (all >> unused);
-}
-
 /// Calls visit(slot), in order, for the marked slots of one word that are among `wanted`. A visit
 /// may mark slots further on, so the word is read again after each.
 template <bool Ascending, class Visit>
@@ -77,7 +69,7 @@ void mark_nonzeros(SlotVector<Value>& x, Index first, Index last, SolveWork& wor
 
 /// Applies every step whose source is in [first, last).
 template <bool Ascending, class Value>
-void sweep_all(const StepLists& lists, Index first, Index last, Value* HWY_RESTRICT x) {
+void sweep(const StepLists& lists, Index first, Index last, Value* HWY_RESTRICT x) {
   constexpr std::ptrdiff_t way = Ascending ? 1 : -1;
   const Step* const steps = lists.steps.data();
   std::ptrdiff_t k = Ascending ? lists.start[first] : lists.start[last] - 1;
@@ -95,77 +87,102 @@ void sweep_all(const StepLists& lists, Index first, Index last, Value* HWY_RESTR
   for (; left > 0; --left, k += way) x[steps[k].target] -= steps[k].value * x[steps[k].source];
 }
 
-/// Applies the steps of the marked sources in one word; returns the cycles spent.
+/// One triangle's steps in one direction, applied to one vector.
 template <bool Ascending, class Value>
-HWY_INLINE std::int64_t follow_marks(const StepLists& lists, Index word, std::uint64_t wanted,
-                                     SlotVector<Value>& x) {
-  Value* HWY_RESTRICT const values = x.value.data();
-  std::uint64_t* HWY_RESTRICT const marks = x.marked.words();
-  const Step* const steps = lists.steps.data();
-  std::int64_t cycles = 0;
-  visit_word<Ascending>(marks, word, wanted, [&](Index slot) HWY_ATTR {
-    const Value source = values[slot];
-    if (!matters(source)) return;
-    const Step* const end = steps + lists.start[slot + 1];
-    const Step* step = steps + lists.start[slot];
-    cycles += visit_cycles + marked_step_cycles * (end - step);
-    do {
-      values[step->target] -= step->value * source;
-      SlotSet::insert(marks, step->target);
-    } while (++step != end);
-  });
-  return cycles;
-}
+class SparseStage {
+ public:
+  SparseStage(const Triangle& triangle, SlotVector<Value>& x, SolveWork& work)
+      : lists_(Ascending ? triangle.by_column : triangle.by_row),
+        first_(triangle.low),
+        last_(triangle.high),
+        x_(x),
+        work_(work) {}
 
-template <bool Ascending, class Value>
-void solve_sparse(const Triangle& triangle, SlotVector<Value>& x, SolveWork& work) {
-  const Index first = triangle.low;
-  const Index last = triangle.high;
-  const StepLists& lists = Ascending ? triangle.by_column : triangle.by_row;
-  const std::uint64_t* const occupied = lists.occupied.words();
-  const std::uint64_t* const marks = x.marked.words();
-  const auto sweep_cycles = [&](Index from, Index to) HWY_ATTR {
-    return swept_step_cycles * (lists.start[to] - lists.start[from]);
-  };
-
-  const Index first_word = first / word_size;
-  const Index words = SlotSet::words_for(last) - first_word;
-  std::int64_t regret = 0;  // what following marks has lately cost beyond sweeping
-  work.total += words;
-  for (Index k = 0; k < words; ++k) {
-    const Index word = first_word + (Ascending ? k : words - 1 - k);
-    if ((marks[word] & occupied[word]) == 0) {
+  void run() {
+    const std::uint64_t* const occupied = lists_.occupied.words();
+    const std::uint64_t* const marks = x_.marked.words();
+    const Index first_word = first_ / word_size;
+    const Index words = SlotSet::words_for(last_) - first_word;
+    work_.total += words / 2;
+    for (Index k = 0; k < words; ++k) {
+      const Index word = first_word + (Ascending ? k : words - 1 - k);
+      if ((marks[word] & occupied[word]) != 0) {
+        if (!advance(word, std::popcount(marks[word] & occupied[word]))) return;
+        continue;
+      }
       const Index ahead = Ascending ? word + 1 : std::max(word - 3, 0);
       const auto meet = [&](Index n) HWY_ATTR { return marks[ahead + n] & occupied[ahead + n]; };
       if ((meet(0) | meet(1) | meet(2)) == 0) k += 3;
-      continue;
     }
-    const std::uint64_t wanted = occupied[word];
-    const Index from = std::max(first, word * word_size);
-    const Index to = std::min(last, (word + 1) * word_size);
-    const Index rest_first = Ascending ? from : first;
-    const Index rest_last = Ascending ? last : to;
-    const std::int64_t rest = sweep_cycles(rest_first, rest_last);
-    const std::int64_t certain = visit_cycles * std::popcount(marks[word] & wanted);
-    if (8 * (regret + certain - sweep_cycles(from, to)) > rest + last - first) {
-      sweep_all<Ascending>(lists, rest_first, rest_last, x.value.data());
-      mark_nonzeros(x, rest_first, rest_last, work);
-      work.total += rest;
-      return;
-    }
-    const std::int64_t spent = follow_marks<Ascending>(lists, word, wanted, x);
-    regret = std::max<std::int64_t>(0, regret + spent - sweep_cycles(from, to));
-    work.total += spent;
   }
-}
+
+ private:
+  [[nodiscard]] HWY_INLINE std::int64_t sweep_cycles(Index from, Index to) const {
+    return swept_step_cycles * (lists_.start[to] - lists_.start[from]);
+  }
+
+  /// Follows the marks of one word, unless that has lately cost so much more than sweeping that the
+  /// rest is better swept. Returns whether anything is left.
+  HWY_INLINE bool advance(Index word, int sources) {
+    const Index from = std::max(first_, word * word_size);
+    const Index to = std::min(last_, (word + 1) * word_size);
+    const Index rest_first = Ascending ? from : first_;
+    const Index rest_last = Ascending ? last_ : to;
+    const std::int64_t rest = sweep_cycles(rest_first, rest_last);
+    regret_ -= sweep_cycles(from, to);
+    if (8 * (regret_ + visit_cycles * sources) > rest + last_ - first_) {
+      sweep<Ascending>(lists_, rest_first, rest_last, x_.value.data());
+      mark_nonzeros(x_, rest_first, rest_last, work_);
+      work_.total += rest;
+      return false;
+    }
+    const std::int64_t spent = follow_marks(word, rest_first, rest_last);
+    regret_ = std::max<std::int64_t>(0, regret_ + spent);
+    work_.total += spent;
+    return true;
+  }
+
+  HWY_INLINE std::int64_t follow_marks(Index word, Index rest_first, Index rest_last) {
+    Value* const values = x_.value.data();
+    std::uint64_t* const marks = x_.marked.words();
+    const Step* const steps = lists_.steps.data();
+    const Index long_list = word_size + (rest_last - rest_first) / 8;
+    std::int64_t cycles = 0;
+    visit_word<Ascending>(marks, word, lists_.occupied.words()[word], [&](Index slot) HWY_ATTR {
+      const Value source = values[slot];
+      if (!matters(source)) return;
+      const Step* const end = steps + lists_.start[slot + 1];
+      const Step* step = steps + lists_.start[slot];
+      if (HWY_UNLIKELY(end - step > long_list)) {  // cheaper to mark afterwards
+        sweep<true>(lists_, slot, slot + 1, values);
+        mark_nonzeros(x_, rest_first, rest_last, work_);
+        cycles += sweep_cycles(slot, slot + 1);
+        return;
+      }
+      cycles += visit_cycles + marked_step_cycles * (end - step);
+      do {
+        values[step->target] -= step->value * source;
+        SlotSet::insert(marks, step->target);
+      } while (++step != end);
+    });
+    return cycles;
+  }
+
+  const StepLists& lists_;
+  Index first_;
+  Index last_;
+  SlotVector<Value>& x_;
+  SolveWork& work_;
+  std::int64_t regret_ = 0;
+};
 
 template <bool Forward, class Value>
 void solve_core(const DenseTriangle& core, SlotVector<Value>& x, SolveWork& work) {
   if (core.first() == core.last()) return;
   const std::uint64_t* const marks = x.marked.words();
-  std::uint64_t any = 0;
-  for (Index word = core.first() / word_size; word < SlotSet::words_for(core.last()); ++word) {
-    any |= marks[word] & window(word, core.first(), core.last());
+  std::uint64_t any = marks[core.first() / word_size] >> (core.first() % word_size);
+  for (Index word = core.first() / word_size + 1; word < SlotSet::words_for(core.last()); ++word) {
+    any |= marks[word];
   }
   if (any == 0) return;
   constexpr int sides = sizeof(Value) / sizeof(double);
@@ -290,7 +307,7 @@ HWY_INLINE void count_update_work(std::int64_t cycles, SolveWork& work) {
 
 template <class Value>
 void forward(const Triangle& triangle, SlotVector<Value>& x, SolveWork& work) {
-  solve_sparse<true>(triangle, x, work);
+  SparseStage<true, Value>(triangle, x, work).run();
   solve_core<true>(triangle.core, x, work);
   if (triangle.border.slot.empty()) return;
   count_update_work(chains_are_cheaper(triangle, x) ? forward_by_chains(triangle, x)
@@ -302,7 +319,7 @@ template <class Value>
 void backward(const Triangle& triangle, SlotVector<Value>& x, SolveWork& work) {
   if (!triangle.border.slot.empty()) count_update_work(backward_border(triangle, x, work), work);
   solve_core<false>(triangle.core, x, work);
-  solve_sparse<false>(triangle, x, work);
+  SparseStage<false, Value>(triangle, x, work).run();
 }
 
 }  // namespace tercet::lp::HWY_NAMESPACE::triangular

@@ -12,6 +12,7 @@ namespace {
 
 constexpr double usual_smallest_pivot = 1e-7;
 constexpr double last_resort_pivot = 1e-10;
+constexpr double smallest_optional_pivot = 1e-4;
 
 }  // namespace
 
@@ -168,7 +169,8 @@ bool DualSimplex::push_residual() {
   const Leaving leaving{i, residual_[state_.basic[i]] > 0 ? 1.0 : -1.0, backend_.row(i)};
   state_.row[i].weight = std::max(backend_.edge_weight(), least_edge_weight);
   const Breakpoint* const chosen = ratio_test(leaving, 0);
-  if (!release_before(leaving, chosen) && chosen->size > 1e-4) pivot(leaving, *chosen);
+  if (!release_before(leaving, chosen) && chosen->size > smallest_optional_pivot)
+    pivot(leaving, *chosen);
   return true;
 }
 

@@ -16,6 +16,8 @@ namespace tercet::lp {
 /// The bounded dual simplex with steepest-edge pricing and the bound-flipping ratio test.
 class DualSimplex {
  public:
+  static constexpr double usual_perturbation = 5e-7;
+
   /// Against stalling, each variable's cost moves by about `perturbation` when it is first
   /// nonbasic, in the direction that keeps it so. With zero, that waits for a stall.
   DualSimplex(Pivoting& pivoting, double perturbation);
@@ -69,6 +71,8 @@ class DualSimplex {
   Ranking ranking_;
   Breakpoints breakpoints_;
   PackedVector flips_;
+  /// After start_from(), a reduced cost of the wrong sign is the estimate's error, not a reason to
+  /// flip.
   bool flips_at_refresh_ = true;
   int refusals_ = 0;  ///< Rows set aside since the last pivot.
 };

@@ -12,10 +12,10 @@ constexpr int most_clean_ups = 20;
 
 Status optimise(Pivoting& pivoting, Algorithm algorithm) {
   if (algorithm == Algorithm::primal) {
-    return clean_up(pivoting, PrimalSimplex(pivoting, 1e-6).run());
+    return clean_up(pivoting, PrimalSimplex(pivoting, PrimalSimplex::usual_perturbation).run());
   }
-  DualSimplex dual(pivoting, 5e-7);
-  if (1) dual.reach_dual_feasibility();
+  DualSimplex dual(pivoting, DualSimplex::usual_perturbation);
+  dual.reach_dual_feasibility();
   return clean_up(pivoting, dual.run());
 }
 
@@ -25,7 +25,7 @@ Status resume(Pivoting& pivoting) {
   if (pivoting.state.largest_violation() <= pivoting.tolerances.primal) {
     return clean_up(pivoting, Status::optimal);
   }
-  return clean_up(pivoting, DualSimplex(pivoting, 5e-7).run());
+  return clean_up(pivoting, DualSimplex(pivoting, DualSimplex::usual_perturbation).run());
 }
 
 Status clean_up(Pivoting& pivoting, Status status) {

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::int64_t calls_between_agreements = 16;
 constexpr std::int64_t iteration_cycles = 900;
+constexpr std::int64_t pivots_between_refreshes = 200;
 constexpr int pivots_that_make_a_stall = 100;
 
 /// A rank's breakpoints nearly always fit one small message.
@@ -48,7 +49,8 @@ void Pivoting::compute_reduced_costs() {
 
 bool Pivoting::maintain() {
   if (!backend.worn()) return false;
-  const std::int64_t period = shortlist == nullptr ? 200 : shortlist->pivots_between_choices();
+  const std::int64_t period =
+      shortlist == nullptr ? pivots_between_refreshes : shortlist->pivots_between_choices();
   return factorise() || pivots_since_refresh_ >= period;
 }
 

@@ -22,13 +22,18 @@ bool pricing_dominates(const ScaledModel& model) {
   return entries > 4'000'000 && entries > std::int64_t{500} * model.rows();
 }
 
+Approach primal_approach(const ScaledModel& model) {
+  return {Kind::primal, has_columns_per_row(model, 10)};
+}
+
 /// The dual simplex does best on hypersparse models and the guided start on hard ones, and no cheap
 /// test tells them apart. On very wide models the primal sifts well and the dual does not.
 std::vector<Approach> cold_approaches(const ScaledModel& model) {
   const Approach guided{Kind::guided, has_columns_per_row(model, 6)};
-  const Approach primal{Kind::primal, has_columns_per_row(model, 10)};
+  const Approach primal = primal_approach(model);
+  const bool is_very_wide = has_columns_per_row(model, 20) && model.structurals() > 20'000;
   const Approach dual{Kind::dual};
-  if (primal.sifts) return {primal, guided, dual};
+  if (is_very_wide) return {primal, guided, dual};
   return {dual, guided, primal, {.kind = Kind::dual, .seed = 1}};
 }
 
@@ -46,7 +51,7 @@ Plan plan_for(const ScaledModel& model, const SimplexOptions& options, bool is_w
                         (options.parallel == Parallel::automatic && pricing_dominates(model));
   const bool is_small = model.matrix.entries() < entries_worth_a_race;
   if (options.method == Method::primal) {
-    plan.approaches = {{Kind::primal, has_columns_per_row(model, 10)}};
+    plan.approaches = {primal_approach(model)};
   } else if (options.method == Method::automatic && is_warm) {
     plan.approaches = {{Kind::warm}};
   } else if (options.method == Method::dual || (is_small && options.parallel != Parallel::race)) {

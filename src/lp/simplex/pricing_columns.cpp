@@ -10,6 +10,9 @@ namespace {
 constexpr std::int64_t entries_for_a_thread = 20'000;
 constexpr std::int64_t row_cycles = 22;
 
+// The passes over a listed row take this many times longer, for each entry, than those in vectors.
+constexpr std::int64_t listing_penalty = 6;
+
 // Rows are read this many entries at a time, which makes the loop's end easier to predict. The room
 // after each row holds zeros.
 constexpr Index batch = 4;
@@ -136,7 +139,7 @@ void PricingColumns::multiply_listing(SparseView factors, PivotRow& row) const {
 
 void PricingColumns::multiply(SparseView factors, PivotRow& row) {
   const std::int64_t entries = entries_in(factors);
-  const bool listed = 6 * entries < owned_.size();
+  const bool listed = listing_penalty * entries < owned_.size();
   if (listed) {
     multiply_listing(factors, row);
     work_ += 5 * entries + row_cycles * factors.size();

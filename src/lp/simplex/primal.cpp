@@ -21,7 +21,6 @@ PrimalSimplex::PrimalSimplex(Pivoting& pivoting, double perturbation)
       perturbation_(perturbation),
       widened_(state_.original.size()),
       penalty_(state_.rows()),
-      cost_share_(1e-3),
       cost_changes_(state_.rows()) {}
 
 Status PrimalSimplex::run() {
@@ -71,6 +70,7 @@ void PrimalSimplex::refresh() {
         state_.attraction(position), state_.column_weight[position], pivoting_.tolerances.dual);
   }
   ranking_.refresh();
+  pushed_up_to_ = 0;
   pivoting_.note_refresh();
 }
 
@@ -106,8 +106,9 @@ void PrimalSimplex::rank_position(Index position) {
 
 std::optional<Status> PrimalSimplex::iterate() {
   const Index best = ranking_.best();
-  const Entering entering = pivoting_.best_of(
+  Entering entering = pivoting_.best_of(
       best < 0 ? Entering{} : Entering{best, ranking_.merits()[best], state_.reduced[best]});
+  if (entering.position < 0 && !in_phase_one_) entering = next_superbasic();
   if (entering.position < 0) return conclude();
 
   const Index position = entering.position;
@@ -120,6 +121,20 @@ std::optional<Status> PrimalSimplex::iterate() {
     flip(column, position, move);
   } else if (!pivot(column, entering, *chosen)) {
     pivoting_.is_fresh() ? set_aside(position) : refresh();
+  }
+  return {};
+}
+
+/// A variable between its bounds, with a token reduced cost that sends it to the nearer one.
+Entering PrimalSimplex::next_superbasic() {
+  constexpr double token = 1e-20;
+  while (pushed_up_to_ < state_.positions()) {
+    const Index position = pushed_up_to_++;
+    const Index j = state_.nonbasic[position];
+    if (state_.direction[position] != 0 || state_.is_fixed(j)) continue;
+    const double up = state_.room(j, 1);
+    const double down = state_.room(j, -1);
+    if (std::isfinite(std::min(up, down))) return {position, 0, up < down ? -token : token};
   }
   return {};
 }
@@ -181,7 +196,8 @@ const Breakpoint* PrimalSimplex::ratio_test(SparseView column, const Entering& e
   const double smallest = pivoting_.is_fresh() ? 1e-9 : 1e-7;
   const Index j = state_.nonbasic[entering.position];
   breakpoints_.start(std::abs(entering.reduced), pivoting_.tolerances.primal);
-  if (std::isfinite(state_.range(j))) breakpoints_.add(own_bound, 1, state_.range(j), 1, infinity);
+  const double room = state_.room(j, move);
+  if (std::isfinite(room)) breakpoints_.add(own_bound, 1, room, 1, infinity);
   double limit = breakpoints_.limit();
   for (Index k = 0; k < column.size(); ++k) {
     const BasicVariable& x = state_.row[column.index[k]];
@@ -241,7 +257,7 @@ void PrimalSimplex::exchange(Index i, Index position, bool at_upper) {
   widen_bounds(state_.nonbasic[position]);
   state_.exchange(i, position);
   state_.place(position, at_upper);
-  state_.value[leaving] = value;
+  if ((value - state_.value[leaving]) * (at_upper ? 1 : -1) > 0) state_.value[leaving] = value;
   if (penalty_[i] != 0) {
     state_.working.cost[leaving] -= penalty_[i];
     state_.reduced[position] -= std::exchange(penalty_[i], 0);

@@ -18,6 +18,8 @@ namespace tercet::lp {
 /// passes the points where they come into bounds.
 class PrimalSimplex {
  public:
+  static constexpr double usual_perturbation = 1e-6;
+
   /// Each variable's bounds are widened by about `perturbation` when it is first basic, against
   /// stalling.
   PrimalSimplex(Pivoting& pivoting, double perturbation);
@@ -34,6 +36,7 @@ class PrimalSimplex {
   std::optional<Status> conclude();
   const Breakpoint* ratio_test(SparseView column, const Entering& entering, double move);
   std::optional<Status> handle_empty_ratio_test(SparseView column, Index position, double move);
+  Entering next_superbasic();
   void flip(SparseView column, Index position, double move);
   bool pivot(SparseView column, const Entering& entering, const Breakpoint& chosen);
   void set_aside(Index position);
@@ -50,11 +53,12 @@ class PrimalSimplex {
   /// also what the variable adds to its cost.
   std::vector<signed char> penalty_;
   Index penalised_ = 0;
-  double cost_share_;  ///< Of the true cost, while any row is penalised.
+  double cost_share_ = 1e-3;  ///< Of the true cost, while any row is penalised.
   bool in_phase_one_ = false;
   Ranking ranking_;
   Breakpoints breakpoints_;
   PackedVector cost_changes_;
+  Index pushed_up_to_ = 0;
   int refusals_ = 0;  ///< Columns set aside since the last pivot.
 };
 

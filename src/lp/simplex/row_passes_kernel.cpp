@@ -36,7 +36,7 @@ HWY_NOINLINE void add_breakpoints(const State& state, const PivotRow& row, std::
     const auto j = static_cast<Index>(first + std::countr_zero(lanes));
     const Index side = row.value[j] > 0 ? 1 : -1;
     breakpoints.add(j, side, sign * side * state.reduced[j], std::abs(row.value[j]),
-                    state.range(state.nonbasic[j]));
+                    state.direction[j] == 0 ? infinity : state.range(state.nonbasic[j]));
   }
 }
 

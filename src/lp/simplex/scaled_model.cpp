@@ -65,8 +65,8 @@ std::vector<double> row_factors(const SparseMatrix& matrix) {
 }
 
 bool is_well_scaled(const SparseMatrix& matrix) {
-  const double bound = 4;
-  return std::ranges::all_of(matrix.value, [&](double entry) {
+  constexpr double bound = 4;
+  return std::ranges::all_of(matrix.value, [](double entry) {
     return std::abs(entry) >= 1 / bound && std::abs(entry) <= bound;
   });
 }

@@ -43,7 +43,7 @@ Sifting::Sifting(const SparseMatrix& matrix, State& state, RevisedBackend& backe
       backend_(backend),
       ranks_(ranks),
       threads_(threads),
-      size_(3 * state.rows() + 500),
+      size_(3.0 * state.rows() + 500),
       keys_(state.original.size()) {}
 
 void Sifting::price_all(std::span<const double> prices, std::vector<double>& products) {
@@ -55,16 +55,11 @@ void Sifting::price_all(std::span<const double> prices, std::vector<double>& pro
   work_ += 2 * std::int64_t{matrix_.entries()} + 30 * std::int64_t{state_.structurals()};
 }
 
-double Sifting::direction_of(Index j) const {
-  return static_cast<int>(state_.value[j] <= state_.working.lower[j]) -
-         static_cast<int>(state_.value[j] >= state_.working.upper[j]);
-}
-
 void Sifting::choose(Edges edges) {
   price_all(backend_.duals(state_), products_);
   for (Index j = 0; j < state_.structurals(); ++j) {
     const double reduced = state_.working.cost[j] - products_[j];
-    const double direction = direction_of(j);
+    const double direction = state_.direction_of(j);
     keys_[j] = direction == 0 ? -std::abs(reduced) : direction * reduced;
     if (state_.is_fixed(j)) keys_[j] = infinity;
   }
@@ -89,7 +84,7 @@ bool Sifting::admit_blockers(std::span<const double> certificate) {
   price_all(backend_.duals(certificate), rates);
   std::ranges::fill(keys_, infinity);
   for (Index j = 0; j < state_.structurals(); ++j) {
-    if (std::abs(rates[j]) < 1e-10 || rates[j] * direction_of(j) < 0 || state_.is_fixed(j))
+    if (std::abs(rates[j]) < 1e-10 || rates[j] * state_.direction_of(j) < 0 || state_.is_fixed(j))
       continue;
     keys_[j] = (state_.working.cost[j] - products_[j]) / rates[j];
   }

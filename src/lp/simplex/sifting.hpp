@@ -28,8 +28,6 @@ class Sifting final : public Shortlist {
  private:
   /// A' prices, split over the ranks and their threads, and then known to all.
   void price_all(std::span<const double> prices, std::vector<double>& products);
-  /// +1 or -1 for the one way that a nonbasic variable can move, and 0 if it is between bounds.
-  [[nodiscard]] double direction_of(Index variable) const;
 
   const SparseMatrix& matrix_;
   State& state_;

@@ -93,11 +93,7 @@ void State::index_nonbasic() {
   reduced.assign(nonbasic.size(), 0);
   direction.resize(nonbasic.size());
   column_weight.assign(nonbasic.size(), 1);
-  for (Index position = 0; position < positions(); ++position) {
-    const double kept = value[nonbasic[position]];
-    place_at_nearer_bound(position);
-    value[nonbasic[position]] = kept;
-  }
+  std::ranges::transform(nonbasic, direction.begin(), [&](Index j) { return direction_of(j); });
 }
 
 void State::place(Index position, bool at_upper) {
@@ -105,7 +101,7 @@ void State::place(Index position, bool at_upper) {
   const double lower = working.lower[j];
   const double upper = working.upper[j];
   value[j] = at_upper ? finite_bound(upper, lower) : finite_bound(lower, upper);
-  direction[position] = static_cast<int>(value[j] == lower) - static_cast<int>(value[j] == upper);
+  direction[position] = direction_of(j);
 }
 
 void State::place_at_nearer_bound(Index position) {

@@ -84,8 +84,19 @@ struct State {
   [[nodiscard]] double range(Index variable) const {
     return working.upper[variable] - working.lower[variable];
   }
+  /// How far a nonbasic variable can move up (+1) or down (-1).
+  [[nodiscard]] double room(Index variable, double way) const {
+    return way * ((way > 0 ? working.upper : working.lower)[variable] - value[variable]);
+  }
   [[nodiscard]] bool is_fixed(Index variable) const {
     return working.upper[variable] == working.lower[variable];
+  }
+
+  /// The one way that a nonbasic variable can move, or 0 if it can move both ways or neither.
+  [[nodiscard]] double direction_of(Index variable) const {
+    if (is_fixed(variable)) return 0;
+    return static_cast<int>(value[variable] <= working.lower[variable]) -
+           static_cast<int>(value[variable] >= working.upper[variable]);
   }
 
   /// How fast moving a nonbasic variable off its bound would lower the cost.
@@ -107,7 +118,7 @@ struct State {
   /// Sifting leaves some nonbasic variables out of this list; they stay at their values.
   std::vector<Index> nonbasic;
   std::vector<double> reduced;        ///< Kept at zero for a fixed variable.
-  std::vector<double> direction;      ///< +1 at the lower bound, -1 at the upper, 0 free or fixed.
+  std::vector<double> direction;      ///< See direction_of().
   std::vector<double> column_weight;  ///< Primal steepest edge.
 };
 

@@ -20,8 +20,7 @@ std::vector<Index> crash_candidates(const ScaledModel& model, Algorithm algorith
   for (Index j = 0; j < model.structurals(); ++j) {
     const int bounds = bound_count(variables, j);
     // A basic column with a cost would change the duals, and so spoil dual feasibility.
-    const bool spoils =
-        algorithm == Algorithm::dual && bounds > 0 && (variables.cost[j] != 0 || 2 < 2) && 2 < 3;
+    const bool spoils = algorithm == Algorithm::dual && bounds > 0 && variables.cost[j] != 0;
     if (spoils || variables.lower[j] == variables.upper[j]) continue;
     classes[bounds * (longest + 1) + std::min(model.matrix.column(j).size(), longest)].push_back(j);
   }
@@ -48,13 +47,12 @@ void crash(const ScaledModel& model, Algorithm algorithm, Pivoting& pivoting) {
       const Index i = column.index[k];
       const double size = std::abs(column.value[k]);
       largest = std::max(largest, size);
-      if (touched[i] != 0 || size <= best_size ||
-          !(state.is_fixed(structurals + i) || (is_free && 0)))
+      if (touched[i] != 0 || size <= best_size || !(is_free || state.is_fixed(structurals + i)))
         continue;
       best = i;
       best_size = size;
     }
-    if (best < 0 || best_size < 0.5 * largest) continue;
+    if (best < 0 || best_size < largest / 2) continue;
     for (const Index i : column.index) touched[i] = 1;
     state.exchange(best, j);
     state.place_at_nearer_bound(j);

@@ -6,8 +6,8 @@
 
 namespace tercet::lp {
 
-/// Replaces logicals of equations, which would all have to leave, by columns that keep the basis
-/// triangular: free ones first, then those with the fewest bounds and entries.
+/// Brings free columns into the basis of logicals, and replaces the logicals of equations, which
+/// would all have to leave, by columns with few bounds and entries. The basis stays triangular.
 void crash(const ScaledModel& model, Algorithm algorithm, Pivoting& pivoting);
 
 }  // namespace tercet::lp

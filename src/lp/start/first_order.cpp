@@ -12,10 +12,15 @@ namespace tercet::lp {
 namespace {
 
 constexpr int steps_in_a_batch = 20;
+/// Before this, the support may stand still only because the steps have not yet reached it.
+constexpr int least_steps = 300;
+/// The columns left out are priced again at least this often.
+constexpr int most_steps_between_sifts = 200;
+constexpr int columns_per_row_to_sift = 6;
 
 /// The simplex needs iterations in proportion to the rows, so more steps than this would
 /// cost more than they could save.
-double most_steps(const ScaledModel& model) { return 2500 + 1.0 * model.rows(); }
+double most_steps(const ScaledModel& model) { return 2500.0 + model.rows(); }
 
 bool are_usable(Lengths lengths) {
   return std::min(lengths.primal, lengths.dual) > 1e-12 && lengths.primal + lengths.dual < 1e18;
@@ -70,6 +75,8 @@ void FirstOrder::review() {
   reviewed_at_ = steps_;
   next_review_ = steps_ * 4 / 3;
   changes_ = saddle_->update_support(support_);
+  const Lengths data = saddle_->data_norms();
+  accuracy_ = last_error_ / error_of({data.dual / weight_, data.primal * weight_});
 }
 
 Lengths FirstOrder::run_batch() {
@@ -84,17 +91,23 @@ Lengths FirstOrder::run_batch() {
   return step;
 }
 
+bool FirstOrder::has_settled(double patience) const {
+  return reviewed_at_ >= least_steps && changes_ * patience < reviewed_at_;
+}
+
+/// On a sufficient fall of the error, on a rise after a fair fall, or after a long time (as in
+/// PDLP).
 bool FirstOrder::should_restart(double error) const {
   const int since = saddle_->steps_since_restart();
   const bool is_sifted = saddle_->columns() < model_.structurals();
   return error <= 0.2 * first_error_ || (error <= 0.5 * first_error_ && error > last_error_) ||
-         since >= 0.36 * steps_ || (is_sifted && since >= 200);
+         since >= 0.36 * steps_ || (is_sifted && since >= most_steps_between_sifts);
 }
 
 void FirstOrder::restart() {
   const Lengths moved = saddle_->restart();
   if (are_usable(moved)) weight_ *= std::pow(moved.dual / moved.primal / weight_, 0.9);
-  if (model_.structurals() > 6 * model_.rows()) sift();
+  if (model_.structurals() > std::int64_t{columns_per_row_to_sift} * model_.rows()) sift();
 }
 
 /// Keeps the columns that are in use or nearly attractive. Fewer columns make each step cheaper,
@@ -113,7 +126,7 @@ void FirstOrder::sift() {
     inside += static_cast<Index>(!rests);
   }
   pivoting_.count_work(2 * std::int64_t{model_.matrix.entries()} + 40 * std::ssize(keys));
-  wanted_columns_ = std::max<Index>(wanted_columns_ * 0.4, inside + 3 * model_.rows() + 200);
+  wanted_columns_ = std::max(wanted_columns_ / 5 * 2, inside + 3 * model_.rows() + 200);
 
   const Lengths before = saddle_->point_norms();
   build(least_of(keys, wanted_columns_));

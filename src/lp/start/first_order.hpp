@@ -26,13 +26,13 @@ class FirstOrder {
   bool run(double patience);
 
   [[nodiscard]] const Estimate& estimate() const { return estimate_; }
+  /// The residuals, relative to the costs and the right-hand side.
+  [[nodiscard]] double accuracy() const { return accuracy_; }
   [[nodiscard]] std::int64_t step_work() const { return step_work_; }
 
  private:
   [[nodiscard]] double error_of(Lengths step) const;
-  [[nodiscard]] bool has_settled(double patience) const {
-    return changes_ * patience < reviewed_at_;
-  }
+  [[nodiscard]] bool has_settled(double patience) const;
   Lengths run_batch();
   [[nodiscard]] bool should_restart(double error) const;
   void restart();
@@ -48,6 +48,7 @@ class FirstOrder {
   double weight_ = 1;  ///< Estimates the ratio of the dual to the primal distance still to go.
   double first_error_ = 0;
   double last_error_ = 0;
+  double accuracy_ = 1;
   int steps_ = 0;
   int reviewed_at_ = 0;
   int next_review_ = 40;

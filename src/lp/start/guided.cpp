@@ -14,6 +14,13 @@
 namespace tercet::lp {
 namespace {
 
+/// A nearly singular basis would turn the estimate's small errors into large infeasibilities.
+constexpr double smallest_crossover_pivot = 1e-2;
+constexpr double accuracy_to_trust_values = 2e-5;
+/// Larger than usual, since the columns that the estimate favours all tie at a reduced cost of
+/// zero.
+constexpr double guided_perturbation = 1e-5;
+
 /// The variables that the estimate has between their bounds, deepest first, and no more than fit.
 std::vector<Index> likely_basic(const ScaledModel& model, const Estimate& estimate) {
   const Variables& variables = model.variables;
@@ -49,7 +56,7 @@ std::vector<Index> choose_basic(const ScaledModel& model, const Estimate& estima
   chosen.resize(model.rows());
   std::vector<Index> all(model.rows());
   std::iota(all.begin(), all.end(), 0);
-  Factor factor(1e-2);
+  Factor factor(smallest_crossover_pivot);
   for (const auto [position, row] : factor.factorise(square, all)) {
     chosen[position] = model.structurals() + row;
   }
@@ -93,19 +100,47 @@ Basis basis_near(const ScaledModel& model, const Estimate& estimate,
   return basis;
 }
 
+/// Where the optimum is not unique, more columns are well inside their bounds than fit the basis.
+/// Moving them to a bound would lose the estimate's feasibility, so they stay for the primal
+/// simplex to push.
+void keep_surplus_inside(const Estimate& estimate, State& state) {
+  std::vector<double> sizes;
+  for (const Index j : state.basic) {
+    if (j < state.structurals()) sizes.push_back(std::abs(estimate.values[j]));
+  }
+  if (sizes.empty()) return;
+  const auto quartile = sizes.begin() + std::ssize(sizes) / 4;
+  std::ranges::nth_element(sizes, quartile);
+  for (const Index j : state.nonbasic) {
+    if (j >= state.structurals()) continue;
+    const double x = estimate.values[j];
+    const double noise = *quartile / 2 + Estimate::precision * std::abs(x);
+    if (std::abs(x - state.value[j]) > noise) state.value[j] = x;
+  }
+  state.index_nonbasic();
+}
+
+/// A rough basis is sparser than the optimal one, so only very cheap pivots are taken at their
+/// word.
+double patience_for(double steps_per_pivot) {
+  return steps_per_pivot < 0.1 ? 1 : std::min(5 + 5 * steps_per_pivot, 25.0);
+}
+
 /// Sets the state's basis from an estimate, which is refined for longer the dearer pivots are.
 std::vector<double> estimate_duals(const ScaledModel& model, Pivoting& pivoting) {
   FirstOrder first_order(model, pivoting);
   const Estimate& estimate = first_order.estimate();
-  first_order.run(1.0);
+  first_order.run(1);
   if (pivoting.stop()) return {};
   std::vector<Index> basic = choose_basic(model, estimate, pivoting);
   const double steps_per_pivot =
       pivot_work(model, basic, pivoting) / static_cast<double>(first_order.step_work());
-  if (first_order.run(std::min(8.0 * steps_per_pivot, 40.0))) {
+  if (first_order.run(patience_for(steps_per_pivot))) {
     basic = choose_basic(model, estimate, pivoting);
   }
   pivoting.state.set_basis(basis_near(model, estimate, basic));
+  if (first_order.accuracy() < accuracy_to_trust_values)
+    keep_surplus_inside(estimate, pivoting.state);
   return estimate.duals;
 }
 
@@ -119,12 +154,16 @@ Status optimise_guided(const ScaledModel& model, Pivoting& pivoting) {
   std::ranges::transform(state.basic, residuals.begin(), [&](Index j) {
     return model.variables.cost[j] - model.matrix.column(j).dot(duals);
   });
-  DualSimplex dual(pivoting, 1e-5);
+  DualSimplex dual(pivoting, guided_perturbation);
   dual.start_from(residuals);
-  Status status = dual.run();
+  const Tolerances tolerances = pivoting.tolerances;
+  const Status status = dual.run();
+  // An estimate that has diverged leaves huge values, so nothing concluded with it is trusted.
+  pivoting.tolerances = tolerances;
+  if (status != Status::optimal) return clean_up(pivoting, Status::failed);
   // The estimate's errors became shifts of the costs, so the primal simplex has real work left.
-  if (status == Status::optimal) status = PrimalSimplex(pivoting, 1e-6).run();
-  return clean_up(pivoting, status);
+  const Status polished = PrimalSimplex(pivoting, PrimalSimplex::usual_perturbation).run();
+  return clean_up(pivoting, polished == Status::infeasible ? Status::failed : polished);
 }
 
 }  // namespace tercet::lp
