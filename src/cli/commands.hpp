@@ -7,6 +7,12 @@
 namespace tercet::cli {
 
 // Search
+CommandEntry makedb_command();
+CommandEntry blastx_command();
+CommandEntry blastp_command();
+CommandEntry generate_proteins_command();
+CommandEntry generate_relatives_command();
+CommandEntry generate_reads_command();
 
 // QR
 CommandEntry qr_command();
@@ -24,6 +30,12 @@ CommandEntry info_command();
 inline std::vector<CommandEntry> all_commands() {
   return {
       // Search
+      makedb_command(),
+      blastx_command(),
+      blastp_command(),
+      generate_proteins_command(),
+      generate_relatives_command(),
+      generate_reads_command(),
 
       // QR
       qr_command(),

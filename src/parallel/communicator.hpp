@@ -98,6 +98,19 @@ class Communicator {
     start_receive(std::as_writable_bytes(values), source, tag)->wait();
   }
 
+  /// Sends to one rank while receiving a message of any size from another, which does the same.
+  Bytes send_and_receive(const Bytes& outgoing, int destination, int source) {
+    constexpr int tag = 31000;
+    const std::size_t sent_size = outgoing.size();
+    const Request size_sent = start_send(std::as_bytes(std::span(&sent_size, 1)), destination, tag);
+    const Request sent = start_send(outgoing, destination, tag);
+    std::size_t size = 0;
+    receive(std::span(&size, 1), source, tag);
+    Bytes incoming(size);
+    receive(std::span(incoming), source, tag);
+    return incoming;
+  }
+
   template <class T>
   void broadcast(std::span<T> values, int root = 0) {
     static_assert(std::is_trivially_copyable_v<T>);

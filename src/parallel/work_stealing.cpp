@@ -1,0 +1,76 @@
+#include "parallel/work_stealing.hpp"
+
+#include <thread>
+
+#include "core/stage_timer.hpp"
+
+namespace tercet {
+namespace {
+
+constexpr int plea_tag = 31001;
+constexpr int answer_tag = 31002;
+
+}  // namespace
+
+WorkStealing::WorkStealing(ItemRange mine, Communicator& ranks) : ranks_(ranks), mine_(mine) {
+  // Near ranks, then doubling distances: work reaches every rank without each asking all.
+  constexpr int near = 8;
+  for (int distance = 1; distance < ranks.size(); distance += distance < near ? 1 : distance) {
+    victims_.push_back((ranks.rank() + distance) % ranks.size());
+  }
+}
+
+// No polling here while there are items: two idle ranks would pass a last one back and forth.
+ItemRange WorkStealing::available() {
+  for (const int victim : victims_) {
+    if (mine_.size() > 0 || cancelled_) break;
+    const ItemRange stolen = ask(victim, Plea::share);
+    if (!cancelled_) mine_ = stolen;
+  }
+  return mine_;
+}
+
+void WorkStealing::poll() {
+  while (const auto envelope = ranks_.probe(plea_tag)) {
+    Plea plea = Plea::share;
+    ranks_.receive(std::span(&plea, 1), envelope->source, plea_tag);
+    if (plea == Plea::cancel) {
+      cancelled_ = true;
+      mine_ = {};
+    }
+    // Rounding up gives a last item away, as this rank is busy with another.
+    const ItemRange given{mine_.end - (mine_.size() + 1) / 2, mine_.end};
+    mine_.end = given.first;
+    ranks_.send(std::span(&given, 1), envelope->source, answer_tag);
+  }
+}
+
+void WorkStealing::cancel() {
+  mine_ = {};
+  for (int rank = 0; rank < ranks_.size() && !cancelled_; ++rank) {
+    if (rank != ranks_.rank()) ask(rank, Plea::cancel);
+  }
+  cancelled_ = true;
+}
+
+// A rank enters the barrier only after its pleas were answered, so none is left in flight.
+void WorkStealing::finish() { poll_until(*ranks_.start_barrier()); }
+
+ItemRange WorkStealing::ask(int rank, Plea plea) {
+  ItemRange answer;
+  const Request answered =
+      ranks_.start_receive(std::as_writable_bytes(std::span(&answer, 1)), rank, answer_tag);
+  const Request sent = ranks_.start_send(std::as_bytes(std::span(&plea, 1)), rank, plea_tag);
+  poll_until(*answered);
+  return answer;
+}
+
+void WorkStealing::poll_until(Transfer& transfer) {
+  const StageTimer timer("idle");
+  while (!transfer.done()) {
+    poll();
+    std::this_thread::yield();
+  }
+}
+
+}  // namespace tercet

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "search/cpu/banded.hpp"
+#include "search/database/chunk.hpp"
+#include "search/query/query_batch.hpp"
+
+namespace tercet::search {
+
+/// An ungapped alignment around one tile of a segment.
+struct Diagonal {
+  std::uint32_t subject;
+  int offset;  // the subject position less the segment position
+  std::uint16_t tile;
+  std::uint16_t score;
+};
+
+/// Joins a segment's diagonals into a band for each subject, and keeps the most promising.
+class BandChooser {
+ public:
+  BandChooser(const Sensitivity& sensitivity, int max_targets, const Scoring& scoring);
+
+  /// Reorders `diagonals`, whose order and repeats do not matter. Valid until the next call.
+  std::span<Band> choose(std::vector<Diagonal>& diagonals, const Segment& segment,
+                         const Chunk& chunk);
+
+ private:
+  struct Chain {
+    int estimate;
+    std::uint32_t subject;
+    int low;
+    int high;
+    int first_tile;
+    int last_tile;
+  };
+
+  void chain_subject(std::span<Diagonal> diagonals, const Segment& segment);
+  std::size_t grow_chain(std::span<Diagonal> diagonals, Chain& chain);
+  void keep_best_chains(const Segment& segment);
+
+  Sensitivity sensitivity_;
+  const Scoring& scoring_;
+  std::size_t most_chains_;
+  int margin_ = 0;
+  int least_estimate_ = 0;
+  std::vector<std::uint16_t> tile_scores_;
+  std::vector<Chain> chains_;
+  std::vector<Band> bands_;
+};
+
+}  // namespace tercet::search

@@ -1,0 +1,90 @@
+#include "search/cpu/bucket_scanner.hpp"
+
+#include "search/seeds/seed_scores.hpp"
+
+namespace tercet::search {
+namespace {
+
+/// Bounds the matches held at once, however many seeds share a key.
+constexpr std::size_t most_pairs_at_once = 1 << 18;
+
+void prefetch_flanks(const Bucket& bucket) {
+  constexpr std::size_t most_bytes = 2048;
+  const std::size_t bytes = std::min<std::size_t>(bucket.size * flank_planes, most_bytes);
+  for (std::size_t offset = 0; offset < bytes; offset += 64)
+    __builtin_prefetch(bucket.data + offset, 0, 2);
+}
+
+}  // namespace
+
+std::int64_t BucketScanner::scan(const Bins<Seed>& seeds, std::size_t key_range,
+                                 const Residue* queries, const Chunk& chunk, HitRouter& router) {
+  sort_bin(
+      seeds, key_range, keys_a_range, [](const Seed& seed) { return seed.key_in_range; }, seeds_,
+      seed_starts_);
+  const std::size_t count = seed_starts_.back();
+  seeds_.resize(std::max(seeds_.size(), count + seed_lookahead));
+  const SeedIndex& index = chunk.index();
+  const std::uint32_t first_key = key_range * keys_a_range;
+  std::int64_t pairs = 0;
+  for (std::size_t first = 0, end = 0; first < count; first = end) {
+    const std::uint32_t key = first_key + seeds_[first].key_in_range;
+    const Bucket singles = index.singles.bucket(key);
+    const Bucket clusters =
+        index.representatives.empty() ? Bucket{} : index.representatives.bucket(key);
+    const std::size_t entries = singles.size + clusters.size;
+    end = seed_starts_[key - first_key + 1];
+    if ((end - first) * entries > most_pairs_at_once)
+      end = first + std::max<std::size_t>(1, most_pairs_at_once / entries);
+    if (end < count) prefetch_flanks(index.singles.bucket(first_key + seeds_[end].key_in_range));
+
+    const std::span<const Seed> group(&seeds_[first], end - first);
+    if (!chunk.verify(singles.bytes()).empty()) scan_singles(singles, group, queries, router);
+    if (!chunk.verify(clusters.bytes()).empty())
+      scan_clusters(clusters, group, queries, chunk, router);
+    pairs += static_cast<std::int64_t>(group.size() * entries);
+  }
+  return pairs;
+}
+
+void BucketScanner::scan_singles(const Bucket& bucket, std::span<const Seed> seeds,
+                                 const Residue* queries, HitRouter& router) {
+  const std::size_t count = filter_flanks(bucket, seeds, queries, 0, matches_);
+  for (const FlankMatch& match : std::span(matches_).first(count)) {
+    router.add(seeds[match.seed].position, bucket.word(match.entry));
+  }
+}
+
+/// A cluster whose representative misses by more than the radius is skipped unread.
+void BucketScanner::scan_clusters(const Bucket& bucket, std::span<const Seed> seeds,
+                                  const Residue* queries, const Chunk& chunk, HitRouter& router) {
+  const SeedScores& scores = seed_scores();
+  const std::size_t count = filter_flanks(bucket, seeds, queries, cluster_radius, matches_);
+  for (const FlankMatch& match : std::span(matches_).first(count)) {
+    const Seed& seed = seeds[match.seed];
+    const Residue* query = queries + seed.position;
+    const std::uint64_t flanks = bucket.flanks(match.entry);
+    const int shortfall = seed.least_flank_score - scores.flank_score(query, flanks);
+    for (std::size_t next = bucket.word(match.entry);; ++next) {
+      const ClusterMember member = chunk.verify(chunk.index().members.subspan(next, 1)).front();
+      const std::int8_t* row = scores.flank[query[flank_offset(member.column)]];
+      if (row[member.group] - row[flank_in(flanks, member.column)] >= shortfall)
+        router.add(seed.position, member.position);
+      if (member.is_last) break;
+    }
+  }
+}
+
+void release_key_range(const Chunk& chunk, std::size_t key_range) {
+  const SeedIndex& index = chunk.index();
+  for (const SeedTable& table : {index.singles, index.representatives}) {
+    if (table.empty()) continue;
+    const std::size_t first = table.starts[key_range * keys_a_range];
+    const std::size_t end = table.starts[end_of_key_range(key_range)];
+    chunk.release(
+        std::as_bytes(table.entries.subspan(first * entry_bytes, (end - first) * entry_bytes)));
+  }
+  chunk.release(std::as_bytes(index.members));
+}
+
+}  // namespace tercet::search

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <future>
+
+#include "search/input/sequence_reader.hpp"
+#include "search/memory_plan.hpp"
+
+namespace tercet::search {
+
+/// The queries in batches that fit the memory plan; the next is read while this one is searched.
+class QueryStream {
+ public:
+  struct Batch {
+    SequenceSet queries;   // none at the end
+    double fraction_read;  // of all input, with this batch; negative if unknown
+  };
+
+  QueryStream(const SearchOptions& options, const MemoryPlan& plan);
+
+  Batch next();
+
+ private:
+  Batch read_batch();
+  void read_ahead();
+
+  const MemoryPlan& plan_;
+  SequenceReader reader_;
+  std::uint64_t batch_bytes_;
+  SequenceSet held_back_;  // the query that did not fit the last batch
+  std::future<Batch> ahead_;
+};
+
+}  // namespace tercet::search

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "search/seeds/loose_table.hpp"
+
+namespace tercet::search {
+
+enum class Clustering { never, where_it_wins, always };
+
+/// A chunk's index, built in memory. Its bytes do not depend on the threads.
+class BuiltIndex {
+ public:
+  /// `residues` has padding at both ends and between sequences; `starts` gives where each sequence
+  /// begins, and where one more would.
+  BuiltIndex(std::span<const Residue> residues, std::span<const std::uint32_t> starts,
+             Clustering clustering, int threads);
+
+  SeedIndex view() const;
+
+ private:
+  LooseTable singles_;
+  LooseTable representatives_;
+  std::vector<ClusterMember> members_;
+};
+
+}  // namespace tercet::search
