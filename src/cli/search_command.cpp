@@ -108,7 +108,7 @@ class SearchCommand final : public Command {
 
   void fill_report(Report& report, search::SearchSummary& found) const {
     report.settings.insert(
-        {{"mode", std::string(search::sensitivity_of(search_.mode, Queries).name)},
+        {{"mode", std::string(search::sensitivity_of(search_.mode).name)},
          {"evalue", search_.max_evalue},
          {"max_target_seqs", search_.max_targets},
          {"memory_limit_bytes", static_cast<std::int64_t>(search_.memory_bytes)}});

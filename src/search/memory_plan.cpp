@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "search/query/query_batch.hpp"
 #include "search/results/fields.hpp"
-#include "search/seeds/seed_index.hpp"
+#include "search/seeds/built_index.hpp"
 
 namespace tercet::search {
 namespace {
@@ -28,7 +28,8 @@ ChunkNeeds needs_of(const Database& database, Mode mode) {
   ChunkNeeds needs;
   for (const format::ChunkRecord& chunk : database.chunks()) {
     const bool builds = mode != Mode::exact && !chunk.has_index();
-    const std::uint64_t built = builds ? chunk.residue_count * entry_bytes + 2 * mebibyte : 0;
+    const std::uint64_t built =
+        builds ? chunk.residue_count * building_bytes_a_residue + 2 * mebibyte : 0;
     const std::uint64_t resident =
         chunk.offset_of(format::single_entries) + 4 * chunk.sequence_count + built;
     const std::uint64_t whole =

@@ -1,37 +1,39 @@
 #include "search/mode.hpp"
 
-#include <cstdio>
-#include <cstdlib>
+#include <algorithm>
 
 namespace tercet::search {
 namespace {
 
-// In the order of Mode. A protein's hits are longer and more distant than a read's, and its
-// ungapped scores rank them less well.
+// In the order of Mode. A stride of 3 would fall in step with the key's offsets and find less.
 // clang-format off
-constexpr Sensitivity for_dna[] = {
-    {"fast",           70, 60, {3,  0, 46}, 55, 80, 128, 16},
-    {"default",        56, 40, {2,  0, 42}, 48, 70, 128, 24},
-    {"sensitive",      40, 30, {1, 18, 38}, 42, 60, 192, 32},
-    {"very-sensitive", 30, 20, {1, 15, 35}, 38, 50, 256, 48},
-    {"exact",           5, 20, {1,  0,  0},  0,  0,   0,  0}};
-constexpr Sensitivity for_proteins[] = {
-    {"fast",           0, 0, {3,  0, 46}, 50, 60, 128, 16},
-    {"default",        0, 0, {1,  0, 42}, 45, 55, 192, 24},
-    {"sensitive",      0, 0, {1, 17, 38}, 40, 45, 512, 48},
-    {"very-sensitive", 0, 0, {1, 14, 34}, 38, 40, 1024, 64},
-    {"exact",          0, 0, {1,  0,  0},  0,  0,   0,  0}};
+constexpr Sensitivity sensitivities[] = {
+    // name           frames   DNA seeds    protein seeds  short segments     long segments
+    {"fast",           70, 60, {5,  0, 48}, {4,  0, 45},   {60, 88, 128,  8}, {52, 65,  128, 14}},
+    {"default",        62, 40, {2,  0, 45}, {1,  0, 42},   {55, 78, 128, 10}, {48, 58,  160, 20}},
+    {"sensitive",      40, 30, {1, 18, 35}, {1, 16, 31},   {52, 72, 256, 10}, {42, 50,  768, 36}},
+    {"very-sensitive", 30, 20, {1, 14, 31}, {1, 10, 26},   {48, 68, 400, 12}, {40, 45, 2048, 48}},
+    {"exact",           5, 20, {},          {},            {},                {}}};
 // clang-format on
 
 }  // namespace
 
-Sensitivity sensitivity_of(Mode mode, Molecule queries) {
-  Sensitivity s = (queries == Molecule::dna ? for_dna : for_proteins)[static_cast<int>(mode)];
-  if (const char* t = std::getenv("TUNE"))
-    std::sscanf(t, "%d %d %d %d %d %d %d %d %d %d", &s.open_frame_percent, &s.open_frame_residues,
-                &s.seeds.stride, &s.seeds.neighbour_worth, &s.seeds.window_score, &s.diagonal_score,
-                &s.estimate_percent, &s.aligned_percent, &s.band_margin, &least_substitute_score);
-  return s;
+ExtensionRule Sensitivity::extension_for(int segment_length, int least_score) const {
+  constexpr int short_length = 50;
+  constexpr int long_length = 170;
+  const int along = std::clamp(segment_length, short_length, long_length) - short_length;
+  const auto between = [&](int ExtensionRule::*field) {
+    return short_segments.*field +
+           (long_segments.*field - short_segments.*field) * along / (long_length - short_length);
+  };
+  const int estimate_percent = between(&ExtensionRule::estimate_percent);
+  // A generous e-value, or a small database, lowers the bar for diagonals too.
+  return {
+      std::clamp(least_score * estimate_percent / 100, 1, between(&ExtensionRule::diagonal_score)),
+      estimate_percent, between(&ExtensionRule::aligned_percent),
+      between(&ExtensionRule::band_margin)};
 }
+
+const Sensitivity& sensitivity_of(Mode mode) { return sensitivities[static_cast<int>(mode)]; }
 
 }  // namespace tercet::search

@@ -23,18 +23,15 @@ bool comes_before(const Diagonal& first, const Diagonal& second) {
 
 }  // namespace
 
-BandChooser::BandChooser(const Sensitivity& sensitivity, int max_targets, const Scoring& scoring)
-    : sensitivity_(sensitivity),
-      scoring_(scoring),
-      most_chains_(max_targets == 0 ? UINT32_MAX
-                                    : std::max<std::size_t>(max_targets, least_targets_considered) *
-                                          sensitivity.aligned_percent / 100) {}
+BandChooser::BandChooser(int max_targets, const Scoring& scoring)
+    : scoring_(scoring), max_targets_(max_targets) {}
 
 std::span<Band> BandChooser::choose(std::vector<Diagonal>& diagonals, const Segment& segment,
-                                    const Chunk& chunk) {
-  constexpr int least_margin = 8;
-  margin_ = std::clamp(segment.length / 5, least_margin, sensitivity_.band_margin);
-  least_estimate_ = segment.least_score * sensitivity_.estimate_percent / 100;
+                                    const ExtensionRule& rule, const Chunk& chunk) {
+  const std::size_t targets = std::max<std::size_t>(max_targets_, least_targets_considered);
+  most_chains_ = max_targets_ == 0 ? UINT32_MAX : targets * rule.aligned_percent / 100;
+  margin_ = rule.band_margin;
+  least_estimate_ = segment.least_score * rule.estimate_percent / 100;
   tile_scores_.assign(segment.tiles(), 0);
   chains_.clear();
   std::ranges::sort(diagonals, [](const Diagonal& first, const Diagonal& second) {

@@ -21,11 +21,11 @@ struct Diagonal {
 /// Joins a segment's diagonals into a band for each subject, and keeps the most promising.
 class BandChooser {
  public:
-  BandChooser(const Sensitivity& sensitivity, int max_targets, const Scoring& scoring);
+  BandChooser(int max_targets, const Scoring& scoring);
 
   /// Reorders `diagonals`, whose order and repeats do not matter. Valid until the next call.
   std::span<Band> choose(std::vector<Diagonal>& diagonals, const Segment& segment,
-                         const Chunk& chunk);
+                         const ExtensionRule& rule, const Chunk& chunk);
 
  private:
   struct Chain {
@@ -41,9 +41,9 @@ class BandChooser {
   std::size_t grow_chain(std::span<Diagonal> diagonals, Chain& chain);
   void keep_best_chains(const Segment& segment);
 
-  Sensitivity sensitivity_;
   const Scoring& scoring_;
-  std::size_t most_chains_;
+  int max_targets_;
+  std::size_t most_chains_ = 0;
   int margin_ = 0;
   int least_estimate_ = 0;
   std::vector<std::uint16_t> tile_scores_;

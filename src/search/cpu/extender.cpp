@@ -9,6 +9,13 @@ namespace {
 constexpr int window_margin = 16;
 static_assert(tile_size + window_margin + ungapped_overread <= format::end_padding);
 
+int first_row_of(int tile) { return std::max(0, tile * tile_size - window_margin); }
+
+QueryRows rows_around(const Work& work, const Segment& segment, int tile) {
+  return work.batch.rows(segment).part(
+      first_row_of(tile), std::min(segment.length, (tile + 1) * tile_size + window_margin));
+}
+
 }  // namespace
 
 void align_into_sink(BandedAligner& aligner, const Work& work, const Segment& segment,
@@ -17,14 +24,15 @@ void align_into_sink(BandedAligner& aligner, const Work& work, const Segment& se
                               [&](const Band& band, const Alignment& alignment) {
                                 work.sink.add(segment, work.chunk, band.subject_number, alignment);
                               }};
+  for (const Band& band : bands) work.chunk.prefetch_title(band.subject_number);
   counts.bands_aligned += std::ssize(bands);
   counts.cells += aligner.align(work.batch.rows(segment), bands, results);
 }
 
 Extender::Extender(const Sensitivity& sensitivity, int max_targets, const Scoring& scoring)
     : scoring_(scoring),
-      diagonal_score_(sensitivity.diagonal_score),
-      chooser_(sensitivity, max_targets, scoring),
+      sensitivity_(sensitivity),
+      chooser_(max_targets, scoring),
       aligner_(scoring) {}
 
 void Extender::extend(const Bins<SeedHit>& hits, std::size_t bin, std::span<const Segment> segments,
@@ -32,14 +40,30 @@ void Extender::extend(const Bins<SeedHit>& hits, std::size_t bin, std::span<cons
   sort_distinct_hits(hits, bin, segments);
   counts.diagonals_extended += std::ssize(windows_);
   prefetched_ = 0;
+  passed_.clear();
+  passed_ends_.clear();
   const std::uint32_t* starts = tile_starts_.data();
   for (const Segment& segment : segments) {
+    rule_ = sensitivity_.extension_for(segment.length, segment.least_score);
+    for (int tile = 0; tile < segment.tiles(); ++tile, ++starts)
+      score_windows(work, segment, tile, starts[0], starts[1]);
+    passed_ends_.push_back(passed_.size());
+  }
+
+  for (std::size_t index = 0, next = 0; index < segments.size(); ++index) {
+    const Segment& segment = segments[index];
+    if (next == passed_ends_[index]) continue;
+    rule_ = sensitivity_.extension_for(segment.length, segment.least_score);
     diagonals_.clear();
-    for (int tile = 0; tile < segment.tiles(); ++tile, ++starts) {
-      if (starts[0] < starts[1]) extend_tile(work, segment, tile, starts[0], starts[1]);
+    for (; next < passed_ends_[index]; ++next) {
+      constexpr std::size_t lookahead = 8;
+      if (next + 2 * lookahead < passed_.size()) {
+        work.chunk.prefetch_sequence_at(passed_[next + lookahead].start,
+                                        passed_[next + 2 * lookahead].start);
+      }
+      add_diagonals(work, segment, passed_[next]);
     }
-    if (diagonals_.empty()) continue;
-    const std::span<Band> bands = chooser_.choose(diagonals_, segment, work.chunk);
+    const std::span<Band> bands = chooser_.choose(diagonals_, segment, rule_, work.chunk);
     if (!bands.empty()) align_into_sink(aligner_, work, segment, bands, counts);
   }
 }
@@ -70,11 +94,9 @@ void Extender::sort_distinct_hits(const Bins<SeedHit>& hits, std::size_t bin,
   windows_.resize(distinct);
 }
 
-void Extender::extend_tile(const Work& work, const Segment& segment, int tile, std::size_t first,
-                           std::size_t end) {
-  const int first_row = std::max(0, tile * tile_size - window_margin);
-  const QueryRows rows = work.batch.rows(segment).part(
-      first_row, std::min(segment.length, (tile + 1) * tile_size + window_margin));
+void Extender::score_windows(const Work& work, const Segment& segment, int tile, std::size_t first,
+                             std::size_t end) {
+  const QueryRows rows = rows_around(work, segment, tile);
   const std::span<const Residue> residues = work.chunk.residues();
   constexpr std::size_t windows_at_once = 64;
   for (; first < end; first += windows_at_once) {
@@ -84,36 +106,36 @@ void Extender::extend_tile(const Work& work, const Segment& segment, int tile, s
       __builtin_prefetch(&residues[windows_[prefetched_] + tile_size - 1]);
     }
     for (std::uint32_t& start : starts) {
-      start -= tile * tile_size - first_row;
+      start -= tile * tile_size - first_row_of(tile);
       work.chunk.verify(residues.subspan(start, rows.length));
     }
     std::uint8_t scores[windows_at_once];
     ungapped_scores(scoring_, rows, residues.data(), starts, scores);
     for (std::size_t i = 0; i < starts.size(); ++i) {
-      if (scores[i] < diagonal_score_) continue;
-      add_diagonals(work.chunk, rows, starts[i], scores[i],
-                    {0, -first_row, static_cast<std::uint16_t>(tile), 0});
+      if (scores[i] >= rule_.diagonal_score)
+        passed_.push_back({starts[i], static_cast<std::uint16_t>(tile), scores[i]});
     }
   }
 }
 
 /// A window may run over several subjects; then, as after saturation, each is scored afresh.
-void Extender::add_diagonals(const Chunk& chunk, const QueryRows& rows, std::uint32_t start,
-                             int score, Diagonal place) {
-  const std::uint32_t end = start + rows.length;
-  for (std::uint32_t subject = chunk.sequence_at(start);
+void Extender::add_diagonals(const Work& work, const Segment& segment, const Window& window) {
+  const Chunk& chunk = work.chunk;
+  const QueryRows rows = rows_around(work, segment, window.tile);
+  const std::uint32_t end = window.start + rows.length;
+  for (std::uint32_t subject = chunk.sequence_at(window.start);
        subject < chunk.sequence_count() && chunk.start(subject) < end; ++subject) {
-    const int shift = static_cast<int>(start - chunk.start(subject));
+    const int shift = static_cast<int>(window.start - chunk.start(subject));
     const QueryRows overlap =
         rows.part(std::max(0, -shift), std::min(rows.length, chunk.length(subject) - shift));
-    const bool is_exact = overlap.length == rows.length && score < saturated_score;
-    const int own = is_exact
-                        ? score
-                        : ungapped_score(scoring_, overlap,
-                                         &chunk.residues()[std::max(start, chunk.start(subject))]);
-    if (own >= diagonal_score_)
-      diagonals_.push_back(
-          {subject, place.offset + shift, place.tile, static_cast<std::uint16_t>(own)});
+    const bool is_exact = overlap.length == rows.length && window.score < saturated_score;
+    const int score =
+        is_exact ? window.score
+                 : ungapped_score(scoring_, overlap,
+                                  &chunk.residues()[std::max(window.start, chunk.start(subject))]);
+    if (score < rule_.diagonal_score) continue;
+    diagonals_.push_back({subject, shift - first_row_of(window.tile), window.tile,
+                          static_cast<std::uint16_t>(score)});
   }
 }
 

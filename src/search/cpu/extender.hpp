@@ -22,15 +22,22 @@ class Extender {
               const Work& work, WorkCounts& counts);
 
  private:
+  /// A tile's rows against a stretch of the chunk.
+  struct Window {
+    std::uint32_t start;
+    std::uint16_t tile;
+    std::uint8_t score;
+  };
+
   void sort_distinct_hits(const Bins<SeedHit>& hits, std::size_t bin,
                           std::span<const Segment> segments);
-  void extend_tile(const Work& work, const Segment& segment, int tile, std::size_t first,
-                   std::size_t end);
-  void add_diagonals(const Chunk& chunk, const QueryRows& rows, std::uint32_t start, int score,
-                     Diagonal place);
+  void score_windows(const Work& work, const Segment& segment, int tile, std::size_t first,
+                     std::size_t end);
+  void add_diagonals(const Work& work, const Segment& segment, const Window& window);
 
   const Scoring& scoring_;
-  int diagonal_score_;
+  const Sensitivity& sensitivity_;
+  ExtensionRule rule_{};  // of the segment at hand
   BandChooser chooser_;
   BandedAligner aligner_;
 
@@ -38,6 +45,8 @@ class Extender {
   std::vector<std::uint32_t> tile_starts_;  // into `windows_`, by tile of the bin
   std::vector<std::uint32_t> windows_;      // chunk positions
   std::size_t prefetched_ = 0;
+  std::vector<Window> passed_;
+  std::vector<std::size_t> passed_ends_;  // by segment of the bin
   std::vector<Diagonal> diagonals_;
 };
 

@@ -5,6 +5,7 @@
 #include "core/stage_timer.hpp"
 #include "search/cpu/cpu_backend.hpp"
 #include "search/cpu/extender.hpp"
+#include "search/cpu/key_finder.hpp"
 
 namespace tercet::search {
 namespace {
@@ -14,14 +15,16 @@ namespace {
 class SeededBackend final : public Backend {
  public:
   SeededBackend(const SearchOptions& options, const Scoring& scoring, const MemoryPlan& plan)
-      : sensitivity_(sensitivity_of(options.mode, options.molecule)),
+      : sensitivity_(sensitivity_of(options.mode)),
+        rule_(options.molecule == Molecule::dna ? sensitivity_.dna_seeds
+                                                : sensitivity_.protein_seeds),
         threads_(options.threads),
         keeps_index_(plan.keeps_index()),
         seeds_(plan.list_bytes() / 2, threads_),
         hits_(plan.list_bytes() / 2, threads_) {
     for (int thread = 0; thread < threads_; ++thread)
       workers_.push_back({{}, {sensitivity_, options.max_targets, scoring}, {}});
-    const int likely_seeds = sensitivity_.seeds.neighbour_worth > 0 ? 32 : 2;
+    const int likely_seeds = rule_.neighbour_worth > 0 ? 16 : 1;
     round_positions_ = static_cast<double>(seeds_.bytes()) / sizeof(Seed) / likely_seeds;
   }
 
@@ -44,6 +47,7 @@ class SeededBackend final : public Backend {
     BucketScanner scanner;
     Extender extender;
     WorkCounts counts;
+    std::vector<KeyedSeed> keyed = std::vector<KeyedSeed>(most_keys_a_position * tile_size);
   };
 
   /// Rounds of equal length, as a short last one would waste a pass.
@@ -88,29 +92,29 @@ class SeededBackend final : public Backend {
         split_evenly(round, positions_in(round) / positions_a_task + 1);
     seeds_.reset(key_ranges);
     for_each_task(work, "seed", starts.size() - 1, [&](std::size_t task, int thread) {
-      for (std::size_t segment = starts[task]; segment < starts[task + 1]; ++segment) {
-        workers_[thread].counts.seeds +=
-            add_seeds(work.batch.residues(), round[segment], seeds_.writer(thread));
+      Worker& worker = workers_[thread];
+      for (const Segment& segment : round.first(starts[task + 1]).subspan(starts[task])) {
+        worker.counts.seeds +=
+            add_seeds(work.batch.residues(), segment, worker.keyed, seeds_.writer(thread));
       }
     });
   }
 
   std::int64_t add_seeds(const Residue* residues, const Segment& segment,
-                         Bins<Seed>::Writer& writer) const {
-    const SeedScores& scores = seed_scores();
-    const SeedRule rule = sensitivity_.seeds;
-    const std::uint32_t end = segment.position + segment.length;
-    std::int64_t count = 0;
-    for (std::uint32_t position = segment.position; position < end; position += rule.stride) {
-      for_each_key(seed_shape, scores, rule, residues + position,
-                   [&](std::uint32_t key, int least_score) {
-                     writer.add(key / keys_a_range,
-                                {position, static_cast<std::uint16_t>(key % keys_a_range),
-                                 static_cast<std::int8_t>(least_score)});
-                     ++count;
-                   });
+                         std::vector<KeyedSeed>& keyed, Bins<Seed>::Writer& writer) const {
+    std::int64_t total = 0;
+    for (int first = 0; first < segment.length; first += tile_size) {
+      const std::size_t count =
+          find_keys(rule_, residues + segment.position, first,
+                    std::min(segment.length, first + tile_size), keyed.data());
+      for (const KeyedSeed& seed : std::span(keyed).first(count)) {
+        writer.add(seed.key / keys_a_range,
+                   {segment.position + first + seed.offset,
+                    static_cast<std::uint16_t>(seed.key % keys_a_range), seed.least_flank_score});
+      }
+      total += static_cast<std::int64_t>(count);
     }
-    return count;
+    return total;
   }
 
   void assign_bins(std::span<const Segment> round) {
@@ -145,7 +149,8 @@ class SeededBackend final : public Backend {
     });
   }
 
-  Sensitivity sensitivity_;
+  const Sensitivity& sensitivity_;
+  SeedRule rule_;
   int threads_;
   bool keeps_index_;
   Bins<Seed> seeds_;    // by range of keys

@@ -36,6 +36,16 @@ class Chunk {
     return sequence;
   }
 
+  /// The two dependent loads of sequence_at(), for positions that will be asked for soon and later.
+  void prefetch_sequence_at(std::uint32_t soon, std::uint32_t later) const {
+    __builtin_prefetch(&landmarks_[later / format::landmark_spacing]);
+    __builtin_prefetch(&starts_[landmarks_[soon / format::landmark_spacing]]);
+    __builtin_prefetch(&residues_[soon + 32]);
+  }
+  void prefetch_title(std::uint32_t index) const {
+    __builtin_prefetch(titles_.data() + title_starts_[index]);
+  }
+
   std::span<const Residue> sequence(std::uint32_t index) const {
     return verify(residues_.subspan(start(index), length(index)));
   }

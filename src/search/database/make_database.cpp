@@ -18,10 +18,10 @@ namespace {
 constexpr int chunk_tag = 1;
 
 void check_chunk_fits(const SequenceSet& proteins, const DatabaseOptions& options) {
-  // The index takes 10 bytes a residue, and clustering it up to as much again.
-  const int bytes_a_residue = !options.with_index                       ? 1
-                              : options.clustering == Clustering::never ? 11
-                                                                        : 21;
+  const std::size_t clustering_bytes =
+      options.clustering == Clustering::always ? entry_bytes : entry_bytes / 2;
+  const std::size_t bytes_a_residue =
+      1 + (options.with_index ? building_bytes_a_residue + clustering_bytes : 0);
   const std::uint64_t needed = proteins.bytes() + bytes_a_residue * proteins.letters.size();
   if (needed <= options.memory_bytes) return;
   throw RunError("a chunk of {} residues needs {}, and a rank has {}; use a smaller --chunk-size",

@@ -74,7 +74,7 @@ QueryBatch::QueryBatch(SequenceSet queries, const SearchOptions& options, const 
 
   const std::vector<PiecePlace> places = place_pieces(pieces, ranks);
   segments_.resize(places.back().segment);
-  residues_ = PageBuffer(places.back().position + tile_size);
+  residues_ = PageBuffer(places.back().position + tile_size);  // vector loads run past the last
   corrections_ = PageBuffer(places.back().position);
   const auto residues = residues_.as<Residue>();
   const auto corrections = corrections_.as<std::int8_t>();

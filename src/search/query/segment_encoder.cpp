@@ -29,7 +29,7 @@ SegmentEncoder::SegmentEncoder(const SearchOptions& options, const Scoring& scor
                                const Statistics& statistics)
     : options_(options),
       statistics_(statistics),
-      sensitivity_(sensitivity_of(options.mode, options.molecule)),
+      sensitivity_(sensitivity_of(options.mode)),
       code_(options.genetic_code),
       corrector_(scoring) {}
 

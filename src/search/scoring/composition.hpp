@@ -19,9 +19,15 @@ class CompositionCorrector {
 
   void correct(std::span<const Residue> protein, std::span<std::int8_t> corrections) const;
 
+  static constexpr int neighbours_each_side = 20;
+  static constexpr int block_size = 128;
+
+  /// A correction is `expected` less `share` times the score against the window, in fixed point.
+  /// Both are zero for rare letters.
   struct Tables {
-    alignas(64) std::int16_t scores[residue_codes][letter_codes];  // 0 for masked and padding
-    std::int32_t background[letter_codes];                         // mean score, times 2^16
+    alignas(64) std::int16_t scores[residue_codes][letter_codes];  // by neighbour, then letter
+    std::int32_t expected[residue_codes];
+    std::int32_t share[residue_codes];
   };
 
  private:

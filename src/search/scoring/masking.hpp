@@ -7,9 +7,10 @@
 namespace tercet::search {
 
 inline constexpr int longest_repeat_period = 32;
-/// Chance reaches this BLOSUM62 score about once in 25,000 residues, over all periods.
-inline constexpr int repeat_score = 36;
+/// Lower values mask coiled coils and helical repeats, and lose their true hits.
+inline constexpr int repeat_score = 48;
 
+/// Keeps seeds out of repeats; they are still aligned.
 /// Flags tandem repeats, low-complexity runs among them: each stretch that scores `repeat_score`
 /// without gaps against the same protein 1 to 32 residues earlier. The first copy stays unmasked.
 /// `longest_repeat_period` residues of padding must come before `protein`.

@@ -30,8 +30,9 @@ std::uint64_t repeat_periods(const Scoring& scoring, const Residue* protein, std
           hn::SaturatedAdd(running, row.against(SplitLetters<D>::of(hn::LoadU(d, earlier + i))));
       best = hn::Max(best, running);
     }
-    periods |= bits_of(d, hn::Gt(best, hn::Set(d, INT8_MIN + repeat_score - 1)))
-               << (longest_repeat_period - back);
+    periods |=
+        bits_of(d, hn::Gt(best, hn::Set(d, static_cast<std::int8_t>(INT8_MIN + repeat_score - 1))))
+        << (longest_repeat_period - back);
   }
   return periods;
 }
@@ -50,7 +51,7 @@ void mask_period(const Scoring& scoring, std::span<Residue> protein, std::size_t
   int peak = repeat_score - 1;
   std::size_t unmasked = period;  // the first residue of this run that is not yet masked
   for (std::size_t i = period; i < protein.size(); ++i) {
-    running += scoring.score(protein[i] & ~masked_flag, protein[i - period]);
+    running += scoring.score(protein[i], protein[i - period]);
     if (running > peak) {
       peak = running;
       for (; unmasked <= i; ++unmasked) protein[unmasked] |= masked_flag;

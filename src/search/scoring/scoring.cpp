@@ -46,8 +46,7 @@ int matrix_index(Residue letter) {
 int score_of_codes(Residue query, Residue subject) {
   constexpr int padding_score = -20;
   if (without_flags(query) == padding_residue || subject == padding_residue) return padding_score;
-  const int score = blosum62_matrix[matrix_index(without_flags(query))][matrix_index(subject)];
-  return (query & masked_flag) != 0 ? std::min(score, 0) : score;
+  return blosum62_matrix[matrix_index(without_flags(query))][matrix_index(subject)];
 }
 
 Scoring make_blosum62() {

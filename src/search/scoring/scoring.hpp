@@ -24,8 +24,7 @@ struct Scoring {
   }
   TERCET_HOST_DEVICE int gap_cost(int length) const { return gap_open + length * gap_extend; }
 
-  /// By query residue with its flags, then subject letter. A masked query residue never scores
-  /// above zero: an alignment can cross a repeat but not feed on it.
+  /// By query residue, whose flags make no difference, and then subject letter.
   alignas(32) std::int8_t rows[residue_codes][letter_codes];
   int gap_open;
   int gap_extend;

@@ -1,54 +1,65 @@
 #include "search/seeds/built_index.hpp"
 
+#include <numeric>
+
 #include "core/stage_timer.hpp"
 #include "search/seeds/clustering.hpp"
 
 namespace tercet::search {
 namespace {
 
-/// Consecutive sequences whose seeds one thread places.
+/// Seeds on their way into the table: first sorted by range of keys, then each range by key. One
+/// scatter over all keys would miss the cache and the TLB at every seed.
+struct UnsortedSeeds {
+  std::span<LooseEntry> entries;
+  std::span<std::uint16_t> keys_in_range;
+};
+
+/// Consecutive sequences whose seeds one task places.
 class SequenceRun {
  public:
   SequenceRun(std::span<const Residue> residues, std::span<const std::uint32_t> starts)
-      : cursors(seed_shape.key_count), residues_(residues), starts_(starts) {}
+      : residues_(residues), starts_(starts) {}
 
   void count_seeds() {
-    for_each_seed([&](std::uint32_t key, const Residue*, std::uint32_t) { ++cursors[key]; });
-  }
-
-  void place_seeds(std::span<LooseEntry> entries) {
-    // A write waits in a ring while its cache line is fetched.
-    constexpr std::size_t delay = 16;
-    std::pair<LooseEntry*, LooseEntry> ring[delay] = {};
-    std::size_t count = 0;
-    for_each_seed([&](std::uint32_t key, const Residue* seed, std::uint32_t position) {
-      auto& [place, entry] = ring[count++ % delay];
-      if (place != nullptr) *place = entry;
-      place = &entries[cursors[key]++];
-      entry = {seed_shape.flanks_at(seed), position};
-      __builtin_prefetch(place, 1);
+    for_each_sequence([&](std::span<const KeyPrefix> keys, const Residue*, std::uint32_t) {
+      for (const KeyPrefix key : keys) {
+        if (key.valid()) ++cursors[key.key() / keys_a_range];
+      }
     });
-    for (const auto& [place, entry] : ring) {
-      if (place != nullptr) *place = entry;
-    }
   }
 
-  std::vector<std::uint32_t> cursors;  // by key: first a count, then the next entry's place
+  void place_seeds(const UnsortedSeeds& seeds) {
+    std::vector<std::uint64_t> flanks;
+    for_each_sequence(
+        [&](std::span<const KeyPrefix> keys, const Residue* sequence, std::uint32_t start) {
+          flanks.resize(keys.size());
+          for (std::size_t i = 0; i < keys.size(); ++i)
+            flanks[i] = seed_shape.flanks_at(sequence + i);
+          for (std::uint32_t i = 0; i < keys.size(); ++i) {
+            if (!keys[i].valid()) continue;
+            const std::uint32_t place = cursors[keys[i].key() / keys_a_range]++;
+            __builtin_prefetch(seeds.entries.data() + place + 8, 1);
+            seeds.entries[place] = {flanks[i], start + i};
+            seeds.keys_in_range[place] = keys[i].key() % keys_a_range;
+          }
+        });
+  }
+
+  std::array<std::uint32_t, key_ranges> cursors{};  // first a count, then the next seed's place
 
  private:
   template <class Visit>
-  void for_each_seed(Visit visit) const {
-    std::vector<Residue> padded;  // so that flanks never reach into a neighbour
+  void for_each_sequence(Visit visit) const {
+    std::vector<Residue> padded;  // so that a seed never reaches into a neighbour
+    std::vector<KeyPrefix> keys;
     for (std::size_t sequence = 0; sequence + 1 < starts_.size(); ++sequence) {
-      const std::uint32_t start = starts_[sequence];
-      const std::uint32_t length = starts_[sequence + 1] - start - 1;
-      padded.assign(length + 2 * seed_overhang, padding_residue);
-      std::copy_n(&residues_[start], length, &padded[seed_overhang]);
-      for (std::uint32_t i = 0; i < length; ++i) {
-        const Residue* seed = &padded[seed_overhang + i];
-        const std::uint32_t key = seed_shape.key_at(seed);
-        if (key != no_key) visit(key, seed, start + i);
-      }
+      keys.resize(starts_[sequence + 1] - starts_[sequence] - 1);
+      padded.assign(keys.size() + 2 * seed_reach, padding_residue);
+      Residue* copy = &padded[seed_reach];
+      std::copy_n(&residues_[starts_[sequence]], keys.size(), copy);
+      for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = seed_shape.key_at(copy + i);
+      visit(keys, copy, starts_[sequence]);
     }
   }
 
@@ -57,10 +68,9 @@ class SequenceRun {
 };
 
 std::vector<SequenceRun> split_into_runs(std::span<const Residue> residues,
-                                         std::span<const std::uint32_t> starts, int threads) {
-  // Each run has a table of all keys, which a shorter one would not repay.
-  const std::size_t count =
-      std::clamp<std::size_t>(residues.size() / seed_shape.key_count, 1, threads);
+                                         std::span<const std::uint32_t> starts) {
+  constexpr std::size_t residues_a_run = 1 << 20;
+  const std::size_t count = residues.size() / residues_a_run + 1;
   std::vector<SequenceRun> runs;
   auto first = starts.begin();
   for (std::size_t run = 1; run <= count; ++run) {
@@ -71,18 +81,38 @@ std::vector<SequenceRun> split_into_runs(std::span<const Residue> residues,
   return runs;
 }
 
+/// Sorts the seeds from `first` to `end` by key, and gives their buckets' `starts`.
+void sort_range(const UnsortedSeeds& seeds, std::uint32_t first, std::uint32_t end,
+                std::span<std::uint32_t> starts, std::vector<LooseEntry>& copy) {
+  std::array<std::uint32_t, keys_a_range> cursors{};
+  const auto keys = seeds.keys_in_range.subspan(first, end - first);
+  for (const std::uint16_t key : keys) ++cursors[key];
+  std::exclusive_scan(cursors.begin(), cursors.end(), cursors.begin(), first);
+  std::copy_n(cursors.begin(), starts.size(), starts.begin());
+  copy.assign(seeds.entries.begin() + first, seeds.entries.begin() + end);
+  for (std::size_t i = 0; i < keys.size(); ++i) seeds.entries[cursors[keys[i]]++] = copy[i];
+}
+
 LooseTable sort_seeds_by_key(std::vector<SequenceRun> runs, int threads) {
   parallel_for(runs.size(), threads, [&](std::size_t run, int) { runs[run].count_seeds(); });
-  LooseTable table;
-  std::uint32_t placed = 0;
-  for (std::uint32_t key = 0; key < seed_shape.key_count; ++key) {
-    table.starts.push_back(placed);
-    for (SequenceRun& run : runs) placed += std::exchange(run.cursors[key], placed);
+  std::vector<std::uint32_t> range_starts{0};
+  for (std::uint32_t range = 0, placed = 0; range < key_ranges; ++range) {
+    for (SequenceRun& run : runs) placed += std::exchange(run.cursors[range], placed);
+    range_starts.push_back(placed);
   }
-  table.starts.push_back(placed);
+  LooseTable table;
+  table.starts.assign(seed_shape.key_count + 1, range_starts.back());
   table.allocate();
-  parallel_for(runs.size(), threads,
-               [&](std::size_t run, int) { runs[run].place_seeds(table.entries()); });
+  const PageBuffer keys(range_starts.back() * sizeof(std::uint16_t));
+  const UnsortedSeeds seeds{table.entries(), keys.as<std::uint16_t>()};
+  parallel_for(runs.size(), threads, [&](std::size_t run, int) { runs[run].place_seeds(seeds); });
+
+  std::vector<std::vector<LooseEntry>> copies(threads);
+  parallel_for(key_ranges, threads, [&](std::size_t range, int thread) {
+    const auto starts =
+        std::span(table.starts).first(end_of_key_range(range)).subspan(range * keys_a_range);
+    sort_range(seeds, range_starts[range], range_starts[range + 1], starts, copies[thread]);
+  });
   return table;
 }
 
@@ -120,7 +150,7 @@ SeedTable view_of(const LooseTable& table) {
 BuiltIndex::BuiltIndex(std::span<const Residue> residues, std::span<const std::uint32_t> starts,
                        Clustering clustering, int threads) {
   const StageTimer timer("index");
-  singles_ = sort_seeds_by_key(split_into_runs(residues, starts, threads), threads);
+  singles_ = sort_seeds_by_key(split_into_runs(residues, starts), threads);
   if (clustering == Clustering::always ||
       (clustering == Clustering::where_it_wins && clustering_wins(singles_))) {
     cluster_seeds(singles_, representatives_, members_, threads);

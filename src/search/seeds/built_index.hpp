@@ -9,6 +9,9 @@ namespace tercet::search {
 
 enum class Clustering { never, where_it_wins, always };
 
+/// The entries, their keys while they are sorted, and the threads' copies of ranges.
+inline constexpr std::size_t building_bytes_a_residue = entry_bytes + 3;
+
 /// A chunk's index, built in memory. Its bytes do not depend on the threads.
 class BuiltIndex {
  public:

@@ -14,57 +14,36 @@ struct SeedRule {
   int window_score;
 };
 
-/// Substitutes below this seldom give a key that is worth its lookup.
-inline int least_substitute_score = -6;
+/// The least flank score that passes beside a key with this score.
+TERCET_HOST_DEVICE constexpr int least_flank_score(const SeedRule& rule, int key_score) {
+  return rule.window_score - key_score / key_score_parts;
+}
 
-/// A key being spelled against a query seed.
-struct ScoredKey {
-  TERCET_HOST_DEVICE ScoredKey with(const SeedShape& shape, const SeedScores& scores,
-                                    Residue residue, int group) const {
-    return {shape.extend(prefix, group), score + scores.key[residue][group]};
-  }
-
-  /// Adds the query's own groups from letter `first` on; false if a residue that no key may hold
-  /// comes first.
-  TERCET_HOST_DEVICE bool finish(const SeedShape& shape, const SeedScores& scores,
-                                 const Residue* seed, int first) {
-    for (int letter = first; letter < longest_key && !prefix.complete(); ++letter) {
-      const Residue residue = seed[key_offset(letter)];
-      if (shape.key_group[residue] == key_groups) return false;
-      *this = with(shape, scores, residue, shape.key_group[residue]);
-    }
-    return true;
-  }
-
-  /// The score, less a charge for a small bucket, whose few entries bear a lookup's fixed cost.
-  TERCET_HOST_DEVICE int worth() const { return score - (prefix.rarity - key_rarity) * 5 / 4; }
-
-  KeyPrefix prefix;
-  int score = 0;
-};
-
-/// Calls visit(key, least flank score) for each bucket that the query seed at `seed` looks into.
+/// The rule for one query position, stated plainly: calls visit(key, least flank score) for each
+/// bucket that it looks into.
 template <class Visit>
 TERCET_HOST_DEVICE void for_each_key(const SeedShape& shape, const SeedScores& scores,
                                      const SeedRule& rule, const Residue* seed, Visit visit) {
-  const auto emit = [&](const ScoredKey& key) {
-    visit(key.prefix.key, rule.window_score - key.score / key_score_parts);
-  };
-  if (ScoredKey exact; exact.finish(shape, scores, seed, 0)) emit(exact);
-  if (rule.neighbour_worth == 0) return;
-
-  ScoredKey before;
-  for (int letter = 0; letter < longest_key && !before.prefix.complete(); ++letter) {
-    const Residue residue = seed[key_offset(letter)];
-    if (shape.key_group[residue] == key_groups) return;
-    for (const int group : scores.substitutes[residue]) {
-      if (scores.key[residue][group] < least_substitute_score) break;
-      ScoredKey key = before.with(shape, scores, residue, group);
-      if (key.finish(shape, scores, seed, letter + 1) &&
-          key.worth() >= rule.neighbour_worth * key_score_parts)
-        emit(key);
+  const auto try_key = [&](int varied_letter, const KeyChoice& variation, int least_worth) {
+    KeyPrefix prefix;
+    int score = 0;
+    int letter = 0;
+    for (; prefix.rarity() < key_rarity; ++letter) {
+      const KeyChoice& choice = letter == varied_letter ? variation : scores.own;
+      const Residue residue =
+          seed[key_offset(letter)] < letter_codes ? seed[key_offset(letter)] : padding_residue;
+      prefix = shape.extend(prefix, choice.group[residue]);
+      score += choice.score[residue];
     }
-    before = before.with(shape, scores, residue, shape.key_group[residue]);
+    // A rare key has a small bucket, whose few entries must bear a lookup's fixed cost.
+    const int worth = score - (prefix.rarity() - key_rarity) / 2;
+    if (prefix.valid() && letter > varied_letter && worth >= least_worth)
+      visit(prefix.key(), least_flank_score(rule, score));
+  };
+  try_key(0, scores.own, 0);
+  for (int letter = 0; letter < longest_key && rule.neighbour_worth > 0; ++letter) {
+    for (const KeyChoice& substitute : scores.substitutes)
+      try_key(letter, substitute, rule.neighbour_worth * key_score_parts);
   }
 }
 

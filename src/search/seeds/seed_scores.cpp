@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <vector>
 
 #include "search/scoring/scoring.hpp"
 
@@ -29,8 +30,8 @@ void fill_flank_row(SeedScores& scores, Residue code) {
   const Residue letter = code & ~unseeded_flag;
   if (letter >= standard_amino_acids) return;
   for (int group = 0; group < flank_groups - 1; ++group) {
-    row[group] = static_cast<std::int8_t>(
-        std::min(10L, std::lround(group_score(letter, seed_shape.flank_group, group))));
+    row[group] =
+        static_cast<std::int8_t>(std::lround(group_score(letter, seed_shape.flank_group, group)));
   }
   for (int first = 0; first < flank_groups; ++first) {
     for (int second = 0; second < flank_groups; ++second) {
@@ -40,21 +41,36 @@ void fill_flank_row(SeedScores& scores, Residue code) {
   }
 }
 
-void fill_key_row(SeedScores& scores, Residue letter) {
-  std::uint8_t* substitute = scores.substitutes[letter];
+void choose_group(KeyChoice& choice, Residue letter, int group) {
+  const bool possible = group < key_groups;
+  choice.group[letter] = static_cast<std::int8_t>(group);
+  choice.rarity[letter] =
+      static_cast<std::int8_t>(possible ? seed_shape.group_rarity[group] : key_rarity);
+  choice.score[letter] = static_cast<std::int8_t>(
+      possible ? std::lround(key_score_parts * group_score(letter, seed_shape.key_group, group))
+               : KeyChoice::impossible);
+}
+
+void fill_key_choices(SeedScores& scores, Residue letter) {
+  const int own = seed_shape.key_group[letter];
+  std::vector<int> others;
   for (int group = 0; group < key_groups; ++group) {
-    scores.key[letter][group] = static_cast<std::int8_t>(
-        std::lround(key_score_parts * group_score(letter, seed_shape.key_group, group)));
-    if (group != seed_shape.key_group[letter]) *substitute++ = group;
+    if (group != own) others.push_back(own < key_groups ? group : own);
   }
-  std::ranges::stable_sort(scores.substitutes[letter], std::greater(),
-                           [&](int group) { return scores.key[letter][group]; });
+  if (own < key_groups) {
+    std::ranges::stable_sort(others, std::greater(), [&](int group) {
+      return group_score(letter, seed_shape.key_group, group);
+    });
+  }
+  choose_group(scores.own, letter, own);
+  for (int rank = 0; rank < substitute_ranks; ++rank)
+    choose_group(scores.substitutes[rank], letter, others[rank]);
 }
 
 SeedScores make_seed_scores() {
   SeedScores scores{};
   for (int code = 0; code < residue_codes; ++code) fill_flank_row(scores, code);
-  for (int letter = 0; letter < standard_amino_acids; ++letter) fill_key_row(scores, letter);
+  for (int letter = 0; letter < letter_codes; ++letter) fill_key_choices(scores, letter);
   return scores;
 }
 

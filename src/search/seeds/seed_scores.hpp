@@ -7,7 +7,19 @@
 namespace tercet::search {
 
 /// Key scores are summed in this many parts of a BLOSUM62 unit.
-inline constexpr int key_score_parts = 4;
+inline constexpr int key_score_parts = 2;
+/// A query's key is varied by this many other groups a letter at most.
+inline constexpr int substitute_ranks = 3;
+
+/// What a key gains from one letter, by the query's residue there. Each row is a vector lookup.
+struct KeyChoice {
+  /// Ends the key with a score that no rule accepts.
+  static constexpr std::int8_t impossible = -120;
+
+  alignas(32) std::int8_t group[letter_codes];
+  std::int8_t rarity[letter_codes];
+  std::int8_t score[letter_codes];
+};
 
 /// BLOSUM62's log-odds of a query residue against a group of subject residues.
 struct SeedScores {
@@ -19,11 +31,9 @@ struct SeedScores {
     return sum;
   }
 
-  /// At most 10, so that twelve add up within a byte.
   alignas(16) std::int8_t flank[residue_codes][flank_groups];
-  std::int8_t key[standard_amino_acids][key_groups];
-  /// For each residue, the groups other than its own, best first.
-  std::uint8_t substitutes[standard_amino_acids][key_groups - 1];
+  KeyChoice own;
+  KeyChoice substitutes[substitute_ranks];  // the best other groups
   /// The most that any query residue's scores against two flank groups differ by: a metric.
   std::uint8_t flank_distance[flank_groups][flank_groups];
 };

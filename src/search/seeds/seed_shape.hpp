@@ -16,7 +16,10 @@ namespace tercet::search {
 
 inline constexpr int longest_key = 8;
 inline constexpr int flank_count = 12;
-/// A seed reads at most this far beyond either end of its sequence.
+/// A seed reads at most this far from its position.
+inline constexpr int seed_reach = 14;
+/// This much padding between sequences keeps each one's residues out of the other's seeds: a key
+/// that meets padding is spoiled before it could reach further.
 inline constexpr int seed_overhang = 12;
 
 TERCET_HOST_DEVICE constexpr int key_offset(int letter) {
@@ -37,14 +40,18 @@ inline constexpr int flank_groups = 16;
 
 /// Rarities are -log2 of a frequency, in quarter bits.
 inline constexpr int key_rarity = 64;
-inline constexpr std::uint32_t no_key = ~0U;
 
-/// A key part-way through its letters.
+/// A key part-way through its letters: its rarity in the low byte and its number above. Letters
+/// after it is complete change nothing, so spelling one takes no branches.
 struct KeyPrefix {
-  TERCET_HOST_DEVICE bool complete() const { return rarity >= key_rarity; }
+  static constexpr std::uint32_t spoiled = 1U << 31;
 
-  std::uint32_t key = 0;
-  int rarity = 0;
+  TERCET_HOST_DEVICE int rarity() const { return static_cast<int>(bits & 0xff); }
+  /// False once it has taken a residue that no key may hold.
+  TERCET_HOST_DEVICE bool valid() const { return bits < spoiled; }
+  TERCET_HOST_DEVICE std::uint32_t key() const { return bits >> 8; }
+
+  std::uint32_t bits = 0;
 };
 
 /// Keys are numbered in dictionary order without a tree: a letter adds the count of keys that
@@ -58,26 +65,24 @@ struct SeedShape {
     std::uint32_t keys_from[key_rarity] = {};
     for (int rarity = key_rarity - 1; rarity >= 0; --rarity) {
       for (int group = 0; group < key_groups; ++group) {
-        keys_before[rarity][group] = keys_from[rarity];
+        steps[rarity][group] = keys_from[rarity] << 8 | group_rarity[group];
         const int next = rarity + group_rarity[group];
         keys_from[rarity] += next < key_rarity ? keys_from[next] : 1;
       }
+      steps[rarity][key_groups] = KeyPrefix::spoiled | key_rarity;
     }
     key_count = keys_from[0];
   }
 
   TERCET_HOST_DEVICE KeyPrefix extend(KeyPrefix prefix, int group) const {
-    return {prefix.key + keys_before[prefix.rarity][group], prefix.rarity + group_rarity[group]};
+    return {prefix.bits + steps[prefix.rarity()][group]};
   }
 
-  TERCET_HOST_DEVICE std::uint32_t key_at(const Residue* seed) const {
+  TERCET_HOST_DEVICE KeyPrefix key_at(const Residue* seed) const {
     KeyPrefix prefix;
-    for (int letter = 0; letter < longest_key && !prefix.complete(); ++letter) {
-      const int group = key_group[seed[key_offset(letter)]];
-      if (group == key_groups) return no_key;
-      prefix = extend(prefix, group);
-    }
-    return prefix.key;
+    for (int letter = 0; letter < longest_key; ++letter)
+      prefix = extend(prefix, key_group[seed[key_offset(letter)]]);
+    return prefix;
   }
 
   /// Four bits a column, the first lowest.
@@ -92,7 +97,7 @@ struct SeedShape {
   std::uint8_t key_group[residue_codes] = {};  // `key_groups` for a residue that no key may hold
   std::uint8_t flank_group[residue_codes] = {};
   std::uint8_t group_rarity[key_groups] = {9, 26, 9, 13, 15, 26, 15, 22, 8, 18};
-  std::uint32_t keys_before[key_rarity][16] = {};
+  std::uint32_t steps[2 * key_rarity][16] = {};
   std::uint32_t key_count = 0;
 
  private:
