@@ -51,42 +51,74 @@ std::span<Band> BandChooser::choose(std::vector<Diagonal>& diagonals, const Segm
   return bands_;
 }
 
-/// `diagonals` are best first. A long query may hold several copies of one subject's gene.
-void BandChooser::chain_subject(std::span<Diagonal> diagonals, const Segment& segment) {
-  do {
-    const Diagonal& best = diagonals.front();
-    Chain chain{best.score, best.subject, best.offset, best.offset, best.tile, best.tile};
-    diagonals = diagonals.first(diagonals.size() == 1 ? 0 : grow_chain(diagonals, chain));
-    if (chain.estimate >= least_estimate_) chains_.push_back(chain);
-  } while (segment.by_range && !diagonals.empty());
+BandChooser::Chain::Chain(const Diagonal& start)
+    : estimate(start.score),
+      subject(start.subject),
+      low(start.offset),
+      high(start.offset),
+      first_tile(start.tile),
+      last_tile(start.tile),
+      first_place(start.place()),
+      last_place(start.place()) {}
+
+int BandChooser::Chain::distance_to(const Diagonal& diagonal) const {
+  return std::max({0, low - diagonal.offset, diagonal.offset - high});
 }
 
-/// Takes in each diagonal that is near the chain or gains more than the gap to it costs. Moves
-/// those outside the chain's tiles to the front, and returns their count.
-std::size_t BandChooser::grow_chain(std::span<Diagonal> diagonals, Chain& chain) {
+bool BandChooser::Chain::is_in_line_with(const Diagonal& diagonal, int lead) const {
+  if (diagonal.tile > last_tile) return diagonal.place() >= last_place + lead;
+  if (diagonal.tile < first_tile) return diagonal.place() <= first_place - lead;
+  return diagonal.place() >= first_place - tile_size && diagonal.place() <= last_place + tile_size;
+}
+
+/// `diagonals` are best first. A long query may hold several copies of one subject's gene.
+void BandChooser::chain_subject(std::span<Diagonal> diagonals, const Segment& segment) {
+  while (!diagonals.empty()) {
+    Chain chain(diagonals.front());
+    if (diagonals.size() > 1) grow(chain, diagonals, segment.by_range);
+    if (chain.estimate >= least_estimate_) chains_.push_back(chain);
+    if (!segment.by_range) return;
+    const auto used = std::ranges::remove_if(
+        diagonals, [&](const Diagonal& diagonal) { return chain.spans(diagonal.tile); });
+    diagonals = diagonals.first(diagonals.size() - used.size());
+  }
+}
+
+/// Takes in all diagonals near the chain, and then, one at a time, those that repay a long gap.
+void BandChooser::grow(Chain& chain, std::span<const Diagonal> diagonals, bool by_range) {
+  // Where genes may repeat, a jump must reach a new part of the subject, or it would join two
+  // copies.
+  const int lead = by_range ? tile_size : -tile_size;
+  const auto repays_gap = [&](const Diagonal& diagonal) {
+    const int distance = chain.distance_to(diagonal);
+    return distance > margin_ &&
+           diagonal.score - tile_scores_[diagonal.tile] > scoring_.gap_cost(distance) &&
+           chain.is_in_line_with(diagonal, lead);
+  };
   tile_scores_[chain.first_tile] = diagonals.front().score;
-  for (bool grew = true; std::exchange(grew, false);) {
+  for (;;) {
+    const int width = chain.high - chain.low;
     for (const Diagonal& diagonal : diagonals) {
-      const int distance = std::max({0, chain.low - diagonal.offset, diagonal.offset - chain.high});
-      const int gain = diagonal.score - std::max<int>(tile_scores_[diagonal.tile], chance_score);
-      if (distance > margin_ &&
-          gain + chance_score <=
-              scoring_.gap_cost(distance) + (tile_scores_[diagonal.tile] > 0 ? chance_score : 0))
-        continue;
-      grew |= distance > 0;
-      chain.estimate += std::max(gain, 0);
-      tile_scores_[diagonal.tile] = std::max(tile_scores_[diagonal.tile], diagonal.score);
-      chain.low = std::min(chain.low, diagonal.offset);
-      chain.high = std::max(chain.high, diagonal.offset);
-      chain.first_tile = std::min<int>(chain.first_tile, diagonal.tile);
-      chain.last_tile = std::max<int>(chain.last_tile, diagonal.tile);
+      if (chain.distance_to(diagonal) <= margin_) absorb(chain, diagonal);
     }
+    if (chain.high - chain.low > width) continue;
+    const auto jump = std::ranges::find_if(diagonals, repays_gap);
+    if (jump == diagonals.end()) break;
+    absorb(chain, *jump);
   }
   std::fill(tile_scores_.begin() + chain.first_tile, tile_scores_.begin() + chain.last_tile + 1, 0);
-  return diagonals.size() - std::ranges::remove_if(diagonals, [&](const Diagonal& diagonal) {
-                              return diagonal.tile >= chain.first_tile &&
-                                     diagonal.tile <= chain.last_tile;
-                            }).size();
+}
+
+void BandChooser::absorb(Chain& chain, const Diagonal& diagonal) {
+  std::uint16_t& tile_score = tile_scores_[diagonal.tile];
+  chain.estimate += std::max(0, diagonal.score - std::max<int>(tile_score, chance_score));
+  tile_score = std::max(tile_score, diagonal.score);
+  chain.low = std::min(chain.low, diagonal.offset);
+  chain.high = std::max(chain.high, diagonal.offset);
+  chain.first_tile = std::min<int>(chain.first_tile, diagonal.tile);
+  chain.last_tile = std::max<int>(chain.last_tile, diagonal.tile);
+  chain.first_place = std::min(chain.first_place, diagonal.place());
+  chain.last_place = std::max(chain.last_place, diagonal.place());
 }
 
 void BandChooser::keep_best_chains(const Segment& segment) {
@@ -98,7 +130,7 @@ void BandChooser::keep_best_chains(const Segment& segment) {
   if (!segment.by_range) {
     std::ranges::nth_element(chains_, chains_.begin() + static_cast<std::ptrdiff_t>(most_chains_),
                              is_better);
-    chains_.resize(most_chains_);
+    chains_.erase(chains_.begin() + static_cast<std::ptrdiff_t>(most_chains_), chains_.end());
     std::ranges::sort(chains_, is_better);
     return;
   }
@@ -108,7 +140,7 @@ void BandChooser::keep_best_chains(const Segment& segment) {
   for (const Chain& chain : chains_) {
     if (coverage.add(chain.first_tile, chain.last_tile + 1).mostly()) chains_[kept++] = chain;
   }
-  chains_.resize(kept);
+  chains_.erase(chains_.begin() + static_cast<std::ptrdiff_t>(kept), chains_.end());
 }
 
 }  // namespace tercet::search

@@ -12,6 +12,9 @@ namespace tercet::search {
 
 /// An ungapped alignment around one tile of a segment.
 struct Diagonal {
+  /// Of its tile in the subject.
+  int place() const { return tile * tile_size + offset; }
+
   std::uint32_t subject;
   int offset;  // the subject position less the segment position
   std::uint16_t tile;
@@ -29,16 +32,26 @@ class BandChooser {
 
  private:
   struct Chain {
+    explicit Chain(const Diagonal& start);
+    int distance_to(const Diagonal& diagonal) const;
+    /// Whether `diagonal` lies in the subject on the side on which it lies in the query, by `lead`
+    /// residues or more.
+    bool is_in_line_with(const Diagonal& diagonal, int lead) const;
+    bool spans(int tile) const { return tile >= first_tile && tile <= last_tile; }
+
     int estimate;
     std::uint32_t subject;
     int low;
     int high;
     int first_tile;
     int last_tile;
+    int first_place;  // of its tiles in the subject
+    int last_place;
   };
 
   void chain_subject(std::span<Diagonal> diagonals, const Segment& segment);
-  std::size_t grow_chain(std::span<Diagonal> diagonals, Chain& chain);
+  void grow(Chain& chain, std::span<const Diagonal> diagonals, bool by_range);
+  void absorb(Chain& chain, const Diagonal& diagonal);
   void keep_best_chains(const Segment& segment);
 
   const Scoring& scoring_;
