@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# Tests take longer to optimise than to run.
+add_compile_options(-O1)
+
 # Open MPI settings that keep ranks on this machine and let six share two cores.
 set(test_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
