@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "cli/commands.hpp"
 #include "core/huge_pages.hpp"
 #include "core/stage_timer.hpp"
@@ -45,6 +47,14 @@ std::string lp_summary(const lp::Problem& problem, const lp::Answer& answer) {
                      problem.model.columns(), problem.entries(), work.iterations, work.method);
 }
 
+/// Huge pages cost a few megabytes, which only a large model repays.
+void prepare_heap(const std::string& model_path, std::uint64_t memory_bytes) {
+  std::error_code not_a_file;
+  const std::uintmax_t size = std::filesystem::file_size(model_path, not_a_file);
+  if (not_a_file || size < 4 << 20) return;
+  keep_heap_in_huge_pages(std::min<std::uint64_t>(memory_bytes / 8, 512 << 20));
+}
+
 class LpCommand final : public Command {
  public:
   void declare(Options& options) override {
@@ -90,7 +100,7 @@ class LpCommand final : public Command {
   }
 
   void run(Run& run) override {
-    keep_heap_in_huge_pages(std::min<std::uint64_t>(run.memory_bytes / 8, 512 << 20));
+    prepare_heap(model_path_, run.memory_bytes);
     agreed_on_root(run.ranks, [&] { open_outputs(); });
     options_.simplex.threads = run.threads;
     options_.simplex.deadline = run.deadline;
