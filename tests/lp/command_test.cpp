@@ -89,6 +89,13 @@ TEST_F(LpCommand, WritesRaysEvenWherePresolveSeesTheOutcome) {
   EXPECT_EQ(unbounded["columns"][0]["ray"], 1);
 }
 
+TEST_F(LpCommand, SolvesModelsWithNoRowsOrNoColumns) {
+  EXPECT_EQ(solution_of("min\n 7\nend")["objective"], 7);
+  EXPECT_EQ(solution_of("max\n 2 x\nbounds\n x <= 3\nend")["objective"], 6);
+  EXPECT_EQ(solution_of("max\n 2 x\nend")["status"], "unbounded");
+  EXPECT_EQ(solution_of("ROWS\n G a\nCOLUMNS\nRHS\n b a 1\nENDATA")["status"], "infeasible");
+}
+
 TEST_F(LpCommand, RefusesIntegersUnlessRelaxed) {
   const std::string integer = folder.write("i.lp", "max\n x\nst\n 2 x <= 3\ngeneral\n x\nend");
   const Outcome refused = run_tercet({"lp", integer});

@@ -1,5 +1,6 @@
 #include "lp/presolve/postsolve.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
@@ -190,6 +191,7 @@ std::vector<BasisStatus> with_pressed_sides(std::vector<BasisStatus> statuses,
 Solution postsolve(const Model& original, const Model& reduced, const History& history,
                    const Solution& solution) {
   static_assert(BasisStatus{} == basic, "a removed row is basic until a step says otherwise");
+  if (solution.status != Status::optimal && solution.basis.empty()) return solution;
   const Index rows = original.rows();
   const Index columns = original.columns();
   Solution full;
@@ -205,9 +207,8 @@ Solution postsolve(const Model& original, const Model& reduced, const History& h
                                                  reduced.row_lower, reduced.row_upper),
                               history.kept_rows, rows);
   Undo undo(history.lines, full);
-  for (auto step = history.steps.rbegin(); step != history.steps.rend(); ++step) {
-    std::visit(undo, *step);
-  }
+  std::for_each(history.steps.rbegin(), history.steps.rend(),
+                [&](const Step& step) { std::visit(undo, step); });
   return full;
 }
 

@@ -15,8 +15,8 @@ struct History {
   std::vector<Index> kept_columns;
 };
 
-/// The values, duals and basis of `original` that correspond to `solution` of `reduced`. The basis
-/// has the right size whatever the status; the numbers are optimal if the given ones are.
+/// The values, duals and basis of `original` that correspond to `solution` of `reduced`. A basis
+/// is carried over whatever the status; the numbers are optimal if the given ones are.
 /// Activities and the objective are left to the answer check, which computes them afresh.
 Solution postsolve(const Model& original, const Model& reduced, const History& history,
                    const Solution& solution);
