@@ -12,7 +12,6 @@ namespace tercet::lp {
 namespace {
 
 using nlohmann::json;
-using test::Outcome;
 using test::run_tercet;
 using testing::ContainsRegex;
 using testing::HasSubstr;
@@ -98,7 +97,7 @@ TEST_F(LpCommand, SolvesModelsWithNoRowsOrNoColumns) {
 
 TEST_F(LpCommand, RefusesIntegersUnlessRelaxed) {
   const std::string integer = folder.write("i.lp", "max\n x\nst\n 2 x <= 3\ngeneral\n x\nend");
-  const Outcome refused = run_tercet({"lp", integer});
+  const test::Outcome refused = run_tercet({"lp", integer});
   EXPECT_EQ(refused.code, 2);
   EXPECT_THAT(refused.err, HasSubstr("i.lp: column 'x' is integer"));
   EXPECT_EQ(number_after(run_tercet({"lp", integer, "--relax"}).out, "Objective:"), 1.5);
@@ -115,7 +114,7 @@ TEST_F(LpCommand, KeepsItsInputsAndOutputsApart) {
 }
 
 TEST_F(LpCommand, SaysSoInTheSolutionFileAtTheTimeLimit) {
-  const Outcome outcome =
+  const test::Outcome outcome =
       run_tercet({"lp", model, "--time-limit", "0", "--solution", folder.path("s.json")});
   EXPECT_EQ(outcome.code, 3);
   EXPECT_EQ(outcome.out, "Status: time limit\n");
@@ -137,7 +136,7 @@ TEST_F(LpCommand, RestartsFromItsOwnBasisWithNoPivots) {
 
 TEST_F(LpCommand, StartsWarmAfterColumnsComeAndGo) {
   const std::string basis = folder.write("b", "NAME\n XU chairs wood\n XU benches hours\nENDATA\n");
-  const Outcome outcome = run_tercet({"lp", model, "--read-basis", basis});
+  const test::Outcome outcome = run_tercet({"lp", model, "--read-basis", basis});
   EXPECT_EQ(number_after(outcome.out, "Objective:"), 22);
   EXPECT_THAT(outcome.err, HasSubstr("1 of the names"));
   EXPECT_THAT(run_tercet({"lp", model, "--read-basis", model}).err,
@@ -149,7 +148,8 @@ TEST_F(LpCommand, ReachesTheGeneratorsOptimumWhenEachRankReadsAShare) {
     const std::string path = folder.path("g.mps");
     run_tercet({"generate", "lp", "--rows", "150", "--entries", entries, "--out", path});
     const double optimum = number_after(test::read_file(path), "Optimum:");
-    const Outcome outcome = run_tercet({"lp", path, "--solution", folder.path("s"), "--ranges"}, 3);
+    const test::Outcome outcome =
+        run_tercet({"lp", path, "--solution", folder.path("s"), "--ranges"}, 3);
     EXPECT_NEAR(number_after(outcome.out, "Objective:"), optimum, 1e-8 * std::abs(optimum));
   }
 }
@@ -165,7 +165,7 @@ TEST_F(LpCommand, GetsThePublishedAnswersOfTheSmallSharedModels) {
     for (std::string& field : fields) std::getline(stream, field, '\t');
     const auto [file, status, objective, rows] = fields;
     if (file == "file" || file.starts_with("large/") || std::stoi(rows) > 1000) continue;
-    const Outcome outcome = run_tercet(
+    const test::Outcome outcome = run_tercet(
         {"lp", test::shared_data("lp/" + file).value_or(""), "--relax", "--threads", "1"});
     EXPECT_THAT(outcome.out, HasSubstr("Status: " + status)) << file;
     ++solved;
