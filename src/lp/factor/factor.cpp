@@ -217,7 +217,8 @@ void Factor::update(double pivot) {
 // If the updates' cost for each solve grows evenly, the mean cost of an iteration is least when
 // they have cost as much in all as the factorisation did.
 bool Factor::worn() const {
-  return inaccurate_ || lower_.slots() == capacity_ || work_.in_updates > factorisation_work_;
+  return inaccurate_ || lower_.slots() == capacity_ || work_.in_updates > factorisation_work_ ||
+         std::ssize(lower_.border.slot) + std::ssize(upper_.border.slot) > most_update_entries_;
 }
 
 }  // namespace tercet::lp

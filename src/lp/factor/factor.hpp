@@ -61,7 +61,8 @@ class Factor {
   /// result held `pivot` at that position.
   void update(double pivot);
 
-  /// Whether to factorise again: the updates are inaccurate, or now cost more than they save.
+  /// Whether to factorise again: the updates are inaccurate, take too much memory, or now cost more
+  /// than they save.
   [[nodiscard]] bool worn() const;
 
   /// Trades sparsity for stability in later factorisations. False if there is no more to trade.
@@ -121,6 +122,7 @@ class Factor {
 
   SolveWork work_;
   std::int64_t factorisation_work_ = 0;
+  std::int64_t most_update_entries_ = 0;
   double growth_ = 3;  ///< Workspace used for each entry of the last kernel.
   Workspace workspace_;
 };

@@ -19,6 +19,8 @@ std::vector<Factor::Dependency> Factor::factorise(const SparseMatrix& matrix,
   factorisation_work_ = markowitz_.work + std::int64_t{70} * size_ +
                         std::int64_t{15} * singletons_.entries + 15 * steps + 2000;
   work_ = {work_.total + factorisation_work_, 0};
+  most_update_entries_ =
+      30'000 + steps + 4 * std::int64_t{size_} + std::ssize(markowitz_.core.entries);
   inaccurate_ = false;
   retired_.reset(capacity_);
   appended_.reset(capacity_);
