@@ -96,7 +96,8 @@ void Factor::build_lower(const SparseMatrix& matrix, std::span<const Index> basi
 
 void Factor::build_upper(const SparseMatrix& matrix, std::span<const Index> basic) {
   const Index kernel_first = size_ - singletons_.kernel.rows;
-  steps_.resize(std::max(steps_.size(), singletons_.entries + markowitz_.upper.size() + 1));
+  const Index outside_kernel = singletons_.entries - singletons_.kernel.entries();
+  resize_discarding(steps_, outside_kernel + markowitz_.upper.size() + 1);
   std::size_t count = 0;
   for (Index slot = 0; slot < size_; ++slot) {
     const SparseView column = matrix.column(basic[slots_[slot].position]);

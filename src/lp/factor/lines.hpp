@@ -16,7 +16,7 @@ class Lines {
  public:
   void reset(Index lines, std::size_t expected_items) {
     extents_.assign(lines, {});
-    if (pool_.size() < expected_items) pool_.resize(expected_items);
+    if (pool_.size() < expected_items) grow_to(expected_items);
     used_ = 0;
   }
 
@@ -40,7 +40,7 @@ class Lines {
   void allot(Index line, Index room) {
     Extent& extent = extents_[line];
     extent.room = room;
-    if (used_ + extent.room > pool_.size()) pool_.resize((used_ + extent.room) * 3 / 2);
+    if (used_ + extent.room > pool_.size()) grow_to((used_ + extent.room) * 5 / 4);
     std::copy_n(pool_.data() + extent.start, extent.length, pool_.data() + used_);
     extent.start = used_;
     used_ += extent.room;
@@ -55,6 +55,11 @@ class Lines {
   }
 
  private:
+  void grow_to(std::size_t items) {
+    pool_.reserve(items);  // resize() alone would double
+    pool_.resize(items);
+  }
+
   struct Extent {
     std::size_t start = 0;
     Index length = 0;

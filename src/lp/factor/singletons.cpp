@@ -57,15 +57,16 @@ void Singletons::peel_rows() {
   std::size_t end = 0;
   for (Index row = 0; row < std::ssize(basic_); ++row) {
     queue_[end] = row;
-    end += static_cast<std::size_t>((rows_[row].count == 1) & (row_done_[row] == 0));
+    end += static_cast<std::size_t>(rows_[row].count == 1);
   }
   for (std::size_t next = 0; next < end; ++next) {
     const auto [count, position] = rows_[queue_[next]];
-    if (count != 1 || !take(queue_[next], position, of_rows)) continue;
+    if (count != 1 || row_done_[queue_[next]] != 0 || !take(queue_[next], position, of_rows))
+      continue;
     for (const Index row : column(position).index) {
       rows_[row].combined ^= position;
       queue_[end] = row;
-      end += static_cast<std::size_t>((--rows_[row].count == 1) & (row_done_[row] == 0));
+      end += static_cast<std::size_t>(--rows_[row].count == 1);
     }
   }
   std::erase_if(kernel_columns, [&](Index position) { return column_done_[position] != 0; });
@@ -110,16 +111,17 @@ void Singletons::peel_columns() {
 void Singletons::promote_row_singletons() {
   for (const Pivot& pivot : of_rows) row_done_[pivot.row] = 0;
   auto kept = of_rows.rbegin();
-  for (auto pivot = of_rows.rbegin(); pivot != of_rows.rend(); ++pivot) {
+  for (std::size_t k = of_rows.size(); k-- > 0;) {
+    const Pivot pivot = of_rows[k];
     Index open = 0;
     if (!kernel_columns.empty()) {
-      for (const Index row : column(pivot->column).index) open += 1 - row_done_[row];
+      for (const Index row : column(pivot.column).index) open += 1 - row_done_[row];
     }
     if (open > 1) {
-      *kept++ = *pivot;
+      *kept++ = pivot;
     } else {
-      row_done_[pivot->row] = 1;
-      of_columns.push_back(*pivot);
+      row_done_[pivot.row] = 1;
+      of_columns.push_back(pivot);
     }
   }
   of_rows.erase(of_rows.begin(), kept.base());

@@ -13,7 +13,7 @@ void StepLists::assign(Index slots, std::span<const Step> unordered, bool revers
     words[slot >> 6] |= static_cast<std::uint64_t>(start[slot + 2] != 0) << (slot & 63);
     start[slot + 2] += start[slot + 1];
   }
-  steps.resize(unordered.size());
+  resize_discarding(steps, unordered.size());
   for (Step step : unordered) {
     if (reversed) std::swap(step.source, step.target);
     steps[start[step.source + 1]++] = step;

@@ -17,6 +17,16 @@ struct Step {
   double value;
 };
 
+/// Sizes a vector whose contents are about to be overwritten. Unlike resize(), it neither doubles
+/// the storage nor holds the old beside the new.
+inline void resize_discarding(std::vector<Step>& steps, std::size_t size) {
+  if (size > steps.capacity()) {
+    steps = std::vector<Step>();
+    steps.reserve(size + size / 8);
+  }
+  steps.resize(size);
+}
+
 /// Steps grouped by source.
 struct StepLists {
   void assign(Index slots, std::span<const Step> unordered, bool reversed);

@@ -185,7 +185,7 @@ void solve_core(const DenseTriangle& core, SlotVector<Value>& x, SolveWork& work
     any |= marks[word];
   }
   if (any == 0) return;
-  constexpr int sides = sizeof(Value) / sizeof(double);
+  constexpr int sides = std::is_same_v<Value, double> ? 1 : 2;
   work.total += core.solve(reinterpret_cast<double*>(x.value.data()), sides, Forward);
   mark_nonzeros(x, core.first(), core.last(), work);
 }

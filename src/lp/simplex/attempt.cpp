@@ -57,7 +57,7 @@ Status run_approach(const Task& task, Approach::Kind kind, Pivoting& pivoting) {
 
 }  // namespace
 
-Outcome attempt(const Task& task, const Approach& approach, Communicator& ranks, int threads,
+Attempt attempt(const Task& task, const Approach& approach, Communicator& ranks, int threads,
                 const Pivoting::Referee& referee) {
   const StageTimer timer("simplex");
   const ScaledModel& scaled = task.scaled;
@@ -89,7 +89,7 @@ Outcome attempt(const Task& task, const Approach& approach, Communicator& ranks,
     status = clean_up(pivoting, Status::failed);
     break;
   }
-  Outcome outcome;
+  Attempt outcome;
   outcome.solution.status = status;
   outcome.work = pivoting.work();
   if (status != Status::time_limit || ranks.any(task.options.deadline.passed())) {

@@ -17,7 +17,7 @@ struct Task {
   const Basis& start;
 };
 
-struct Outcome {
+struct Attempt {
   /// Whether the status is a result, rather than a reason for having none.
   [[nodiscard]] bool is_conclusive() const {
     return solution.status != Status::time_limit && solution.status != Status::failed;
@@ -30,7 +30,7 @@ struct Outcome {
 /// Runs one approach, with its pricing columns split over `ranks` and their `threads`. The status
 /// is `time_limit` if the deadline or the referee stopped it; in the second case there is nothing
 /// else.
-Outcome attempt(const Task& task, const Approach& approach, Communicator& ranks, int threads,
+Attempt attempt(const Task& task, const Approach& approach, Communicator& ranks, int threads,
                 const Pivoting::Referee& referee);
 
 }  // namespace tercet::lp

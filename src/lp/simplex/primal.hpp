@@ -30,7 +30,7 @@ class PrimalSimplex {
  private:
   void refresh();
   void classify_rows();
-  void widen_bounds(Index variable);
+  void widen_bounds(Index j);
   void rank_position(Index position);
   std::optional<Status> iterate();
   std::optional<Status> conclude();
@@ -51,7 +51,7 @@ class PrimalSimplex {
   std::vector<char> widened_;
   /// By row: -1 if taken to be below its lower bound, +1 above its upper, otherwise 0. This is
   /// also what the variable adds to its cost.
-  std::vector<signed char> penalty_;
+  std::vector<int> penalty_;
   Index penalised_ = 0;
   double cost_share_ = 1e-3;  ///< Of the true cost, while any row is penalised.
   bool in_phase_one_ = false;

@@ -90,16 +90,16 @@ void broadcast_solution(Solution& solution, Communicator& ranks, int root) {
 
 }  // namespace
 
-Outcome race(const Task& task, std::span<const Approach> approaches, Communicator& ranks) {
+Attempt race(const Task& task, std::span<const Approach> approaches, Communicator& ranks) {
   const auto entrants = static_cast<int>(approaches.size());
   const auto score_of = [=](std::int64_t work, int entrant) { return work * entrants + entrant; };
   const int mine = (entrants - ranks.rank() + ranks.size() - 1) / ranks.size();
 
   Scoreboard board(ranks, std::min(entrants, ranks.size()));
-  std::vector<Outcome> outcomes(entrants);
+  std::vector<Attempt> outcomes(entrants);
   parallel_for(mine, std::max(mine, 1), [&](std::size_t lane, int thread) {
     const int entrant = static_cast<int>(lane) * ranks.size() + ranks.rank();
-    Outcome& outcome = outcomes[entrant];
+    Attempt& outcome = outcomes[entrant];
     outcome = attempt(task, approaches[entrant], *one_rank(), 1, [&](std::int64_t work) {
       if (thread == 0) board.poll();
       return score_of(work, entrant) < board.best();

@@ -25,14 +25,14 @@ void agree_on_vector_target(Communicator& ranks) {
 
 /// All ranks and threads work on one approach at a time. The first has a short trial; it gets the
 /// whole job if the second fails.
-Outcome take_turns(const Task& task, const Plan& plan, Communicator& ranks) {
+Attempt take_turns(const Task& task, const Plan& plan, Communicator& ranks) {
   agree_on_vector_target(ranks);
   const auto run = [&](const Approach& approach, std::int64_t most_work) {
     return attempt(task, approach, ranks, task.options.threads,
                    [=](std::int64_t work) { return work < most_work; });
   };
   if (plan.approaches.size() == 1) return run(plan.approaches[0], INT64_MAX);
-  Outcome outcome = run(plan.approaches[0], plan.trial_work);
+  Attempt outcome = run(plan.approaches[0], plan.trial_work);
   if (outcome.is_conclusive()) return outcome;
   if (outcome.solution.status == Status::time_limit && !outcome.solution.basis.empty())
     return outcome;

@@ -73,10 +73,10 @@ struct State {
   /// is.
   void place(Index position, bool at_upper);
   void place_at_nearer_bound(Index position);
-  void load_bounds(Index row);
+  void load_bounds(Index i);
 
   /// Swaps the variables' places. The caller places the one that left.
-  void exchange(Index row, Index position);
+  void exchange(Index i, Index position);
 
   [[nodiscard]] Index rows() const { return static_cast<Index>(basic.size()); }
   [[nodiscard]] Index positions() const { return static_cast<Index>(nonbasic.size()); }

@@ -164,7 +164,7 @@ Index Saddle::update_support(std::vector<char>& support) const {
   for (std::size_t k = 0; k < active_.size(); ++k) {
     const Index line = column_places_.line[k];
     const float x = columns_.stepped[line];
-    note(active_[k], (x > columns_.lower[line]) & (x < columns_.upper[line]));
+    note(active_[k], std::min(x - columns_.lower[line], columns_.upper[line] - x) > 0);
   }
   const std::size_t rows = row_places_.line.size();
   for (std::size_t i = 0; i < rows; ++i) {

@@ -23,7 +23,7 @@ const std::vector<Approach> every_approach{{Kind::dual},         {Kind::primal},
                                            {Kind::guided},       {Kind::dual, true},
                                            {Kind::primal, true}, {Kind::guided, true}};
 
-Outcome attempt_alone(const Model& model, const Approach& approach) {
+Attempt attempt_alone(const Model& model, const Approach& approach) {
   const ScaledModel scaled(model);
   return attempt({model, scaled, {}, {}}, approach, *one_rank(), 1,
                  [](std::int64_t) { return true; });
@@ -146,7 +146,7 @@ TEST(SimplexOnRanks, SplitColumnsGiveEveryRankTheSameProvenAnswer) {
       const Generated known = generate(recipe);
       const ScaledModel scaled(known.model);
       for (const Approach& approach : every_approach) {
-        const Outcome outcome = attempt({known.model, scaled, {}, {}}, approach, ranks, 1,
+        const Attempt outcome = attempt({known.model, scaled, {}, {}}, approach, ranks, 1,
                                         [](std::int64_t) { return true; });
         expect_proven(recipe, known, outcome.solution);
         std::vector<double> values = outcome.solution.values;
@@ -162,9 +162,9 @@ TEST(SimplexOnRanks, TheRaceGoesToTheLeastCountedWorkWhateverTheTiming) {
   test::on_each_rank_count([&](Communicator& ranks) {
     for (std::uint64_t seed = 0; seed < 8; ++seed) {
       const Model model = generate(varied_recipe(seed)).model;
-      std::vector<Outcome> alone;
+      std::vector<Attempt> alone;
       for (const Approach& approach : approaches) alone.push_back(attempt_alone(model, approach));
-      const Solution expected = std::ranges::min(alone, {}, &Outcome::work).solution;
+      const Solution expected = std::ranges::min(alone, {}, &Attempt::work).solution;
       const Solution won = race({model, ScaledModel(model), {}, {}}, approaches, ranks).solution;
       EXPECT_EQ(won.statistics.method, expected.statistics.method);
       EXPECT_EQ(won.values, expected.values);
