@@ -8,10 +8,11 @@ build_packages=(
   libxxhash-dev libzstd-dev
 )
 
-# install_packages PACKAGE...: installs those that are missing, or says what to load instead.
+# install_packages [PACKAGE...]: installs what is missing of these and of the build's packages, or
+# says what to load instead.
 install_packages() {
   local package missing=() as_root=()
-  for package in "$@"; do
+  for package in "${build_packages[@]}" "$@"; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
       missing+=("$package")
   done
