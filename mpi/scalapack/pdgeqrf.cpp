@@ -48,9 +48,9 @@ const Grid& grid_of(int context, const Place& place) {
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_grid, &created, nullptr);
     return created;
   }();
-  constexpr int kSystemHandleOfContext = 10;
+  constexpr int system_handle_of_context = 10;
   int handle = 0;
-  Cblacs_get(context, kSystemHandleOfContext, &handle);
+  Cblacs_get(context, system_handle_of_context, &handle);
   MPI_Comm ranks = Cblacs2sys_handle(handle);
   Grid* grid = nullptr;
   int found = 0;
@@ -67,12 +67,12 @@ struct Call {
   int m, n, ia, ja;
   const int* descriptor;
 
-  [[nodiscard]] Descriptor layout() const {
+  Descriptor layout() const {
     const int* d = descriptor;
     return {d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7], d[8]};
   }
-  [[nodiscard]] Range rows() const { return {ia - 1, Index{ia} - 1 + m}; }
-  [[nodiscard]] Range columns() const { return {ja - 1, Index{ja} - 1 + n}; }
+  Range rows() const { return {ia - 1, Index{ia} - 1 + m}; }
+  Range columns() const { return {ja - 1, Index{ja} - 1 + n}; }
 };
 
 DistributedView whole_array(double* a, const Descriptor& layout, const Place& place) {
@@ -95,18 +95,20 @@ Index least_workspace(const Call& call, const Place& place) {
 
 /// Collective. ScaLAPACK's `info` for the arguments, through its own checks.
 int check_arguments(const Call& call, const Place& place, double* work, int lwork) {
-  constexpr int kM = 1, kN = 2, kDescriptor = 6, kLwork = 9, kContextEntry = 2, kOne = 1;
-  if (place.rows == -1) return -(100 * kDescriptor + kContextEntry);
+  constexpr int m_position = 1, n_position = 2, descriptor_position = 6, lwork_position = 9,
+                context_entry = 2, extras = 1;
+  if (place.rows == -1) return -(100 * descriptor_position + context_entry);
   const auto& [m, n, ia, ja, descriptor] = call;
   int info = 0;
-  chk1mat_(&m, &kM, &n, &kN, &ia, &ja, descriptor, &kDescriptor, &info);
+  chk1mat_(&m, &m_position, &n, &n_position, &ia, &ja, descriptor, &descriptor_position, &info);
   if (info == 0) {
     const Index least = least_workspace(call, place);
     work[0] = static_cast<double>(least);
-    if (lwork != -1 && lwork < least) info = -kLwork;
+    if (lwork != -1 && lwork < least) info = -lwork_position;
   }
   const int is_query = lwork == -1 ? -1 : 1;
-  pchk1mat_(&m, &kM, &n, &kN, &ia, &ja, descriptor, &kDescriptor, &kOne, &is_query, &kLwork, &info);
+  pchk1mat_(&m, &m_position, &n, &n_position, &ia, &ja, descriptor, &descriptor_position, &extras,
+            &is_query, &lwork_position, &info);
   return info;
 }
 
@@ -138,6 +140,6 @@ extern "C" [[gnu::visibility("default")]] void pdgeqrf_(const int* m, const int*
     factor_as_lapack(whole.block(call.rows(), call.columns()),
                      tau + whole.columns.local(call.columns().begin), requested_threads());
   } catch (const std::exception&) {
-    *info = kInfoOutOfMemory;
+    *info = info_out_of_memory;
   }
 }

@@ -23,9 +23,9 @@ int illegal_argument(int m, int n, int lda, int lwork) {
 
 /// The original's answer. We allocate our own, but callers reuse theirs for dorgqr and dormqr.
 double suggested_workspace(int m, int n) {
-  constexpr double kLapackBlockSize = 32;
+  constexpr double lapack_block_size = 32;
   if (std::min(m, n) == 0) return 1;
-  return std::min<double>(kLapackBlockSize * n, std::numeric_limits<int>::max());
+  return std::min<double>(lapack_block_size * n, std::numeric_limits<int>::max());
 }
 
 }  // namespace
@@ -48,6 +48,6 @@ extern "C" [[gnu::visibility("default")]] void dgeqrf_(const int* m, const int* 
     const int threads = omp_in_parallel() != 0 ? 1 : omp_get_max_threads();
     factor_as_lapack(on_one_rank({a, *m, *n, *lda}, grid), tau, threads);
   } catch (const std::exception&) {
-    *info = kInfoOutOfMemory;
+    *info = info_out_of_memory;
   }
 }

@@ -26,18 +26,6 @@ qr::GridShape parse_grid(const std::string& word) {
   return {static_cast<int>(size.rows), static_cast<int>(size.columns)};
 }
 
-qr::Schedule parse_schedule(const std::string& word) {
-  for (const auto& [name, schedule] : qr::kSchedules) {
-    if (name == word) return schedule;
-  }
-  throw InputError("expected critical-path, fifo, panel-first, deep or switch");
-}
-
-qr::Header parse_header(const std::string& word) {
-  if (word != "yes" && word != "no") throw InputError("expected yes or no");
-  return word == "yes" ? qr::Header::kPresent : qr::Header::kAbsent;
-}
-
 }  // namespace
 
 MatrixSize parse_matrix_size(const std::string& word) {
@@ -48,17 +36,15 @@ MatrixSize parse_matrix_size(const std::string& word) {
 }
 
 void MatrixOptions::declare(Options& options) {
-  options.value("header", "yes|no",
-                "whether a table's first line names its columns (default: detect)",
-                [this](const std::string& word) { header_ = parse_header(word); });
+  options.choice("header", header_, {{"yes", qr::Header::present}, {"no", qr::Header::absent}},
+                 "whether a table's first line names its columns (default: detect)");
   options.group("Tuning");
-  options.integer("block-size", "NB", block_size_, 1, qr::kLargestBlockSize,
+  options.integer("block-size", "NB", block_size_, 1, qr::largest_block_size,
                   "columns a panel (default: from the shape and the machine)");
   options.value("grid", "PxQ", "rows and columns of ranks (default: from the shape)",
                 [this](const std::string& word) { grid_ = parse_grid(word); });
-  options.value("schedule", "NAME",
-                "the order of tasks: critical-path (default), fifo, panel-first, deep or switch",
-                [this](const std::string& word) { schedule_ = parse_schedule(word); });
+  options.choice("schedule", schedule_, {qr::named_schedules.begin(), qr::named_schedules.end()},
+                 "the order of tasks (default: critical-path)");
 }
 
 qr::DistributedMatrix MatrixOptions::allocate(MatrixSize size, int copies, double other_entries,
@@ -79,7 +65,7 @@ qr::DistributedMatrix MatrixOptions::allocate(MatrixSize size, int copies, doubl
   run.report.problem = {{"rows", size.rows}, {"columns", size.columns}};
   run.report.settings["grid"] = fmt::format("{}x{}", shape.rows, shape.columns);
   run.report.settings["block_size"] = block;
-  for (const auto& [name, schedule] : qr::kSchedules) {
+  for (const auto& [name, schedule] : qr::named_schedules) {
     if (schedule == schedule_) run.report.settings["schedule"] = std::string(name);
   }
   return {qr::Grid(run.ranks, shape), size.rows, size.columns, block};

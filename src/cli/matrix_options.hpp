@@ -15,7 +15,7 @@ struct MatrixSize {
   qr::Index rows = 0;
   qr::Index columns = 0;
 
-  [[nodiscard]] double entries() const {
+  double entries() const {
     return static_cast<double>(std::max<qr::Index>(rows, 1)) *
            static_cast<double>(std::max<qr::Index>(columns, 1));
   }
@@ -29,10 +29,8 @@ class MatrixOptions {
  public:
   void declare(Options& options);
 
-  [[nodiscard]] qr::Header header() const { return header_; }
-  [[nodiscard]] qr::Settings settings(const Run& run) const {
-    return {run.threads, block_size_, schedule_};
-  }
+  qr::Header header() const { return header_; }
+  qr::Settings settings(const Run& run) const { return {run.threads, block_size_, schedule_}; }
 
   /// Collective. Zeros, on the grid and in the blocks that suit the size. First makes sure that
   /// `copies` such matrices and `other_entries` more would fit.
@@ -41,8 +39,8 @@ class MatrixOptions {
  private:
   std::optional<qr::GridShape> grid_;
   qr::Index block_size_ = 0;
-  qr::Schedule schedule_ = qr::Schedule::kCriticalPath;
-  qr::Header header_ = qr::Header::kDetect;
+  qr::Schedule schedule_ = qr::Schedule::critical_path;
+  qr::Header header_ = qr::Header::detect;
 };
 
 /// Collective. Refuses work on a matrix for which this rank would hold `entries` doubles.

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <filesystem>
 
 #include "cli/commands.hpp"
 #include "cli/matrix_options.hpp"
@@ -13,16 +12,6 @@
 
 namespace tercet::cli {
 namespace {
-
-bool name_one_file(const std::string& first, const std::string& second) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const auto place = [&](const std::string& name) {
-    return fs::weakly_canonical(fs::absolute(name, ignored), ignored);
-  };
-  return !first.empty() && !second.empty() && place(first) == place(second) &&
-         !fs::is_character_file(first, ignored);
-}
 
 /// Collective. Finite entries can still have a column longer than the largest double.
 void refuse_overflow(const qr::DistributedView& factors, int threads) {
@@ -50,7 +39,8 @@ class QrCommand final : public Command {
     if (input_.empty() != random_.has_value()) {
       throw InputError("give either a matrix file or --random MxN; see --help");
     }
-    if (name_one_file(r_path_, q_path_)) throw InputError("--r and --q both name {}", r_path_);
+    if (!r_path_.empty() && r_path_ != "/dev/null" && same_place(r_path_, q_path_))
+      throw InputError("--r and --q both name {}", r_path_);
   }
 
   std::vector<std::string> files() const override { return {input_, r_path_, q_path_}; }
@@ -67,7 +57,7 @@ class QrCommand final : public Command {
     original = {};
     if (r_file_) {
       r_file_->write(a.view().block({0, a.view().diagonal()}, {0, a.columns().size}),
-                     qr::MatrixWriter::Part::kUpperTriangle);
+                     qr::MatrixWriter::Part::upper_triangle);
     }
     if (needs_q()) {
       const qr::DistributedView q = qr::form_q(factors, *backend);
@@ -101,7 +91,7 @@ class QrCommand final : public Command {
     run.ranks.barrier();
     const Stopwatch watch;
     qr::Factorisation factors =
-        qr::factor(a, plan, backend, needs_q() ? qr::Use::kApplyQ : qr::Use::kFactorsOnly,
+        qr::factor(a, plan, backend, needs_q() ? qr::Use::apply_q : qr::Use::factors_only,
                    monitor_of(run, progress));
     const double seconds = run.ranks.allreduce_value(watch.seconds(), Reduction::max);
     refuse_overflow(a, run.threads);
@@ -126,8 +116,8 @@ class QrCommand final : public Command {
           fmt::format("Residual ratio: {:.3g}\nOrthogonality ratio: {:.3g}\nGFLOP/s: {:.1f}\n",
                       residual_, orthogonality, gigaflops_));
       out.commit();
-      if (residual_ < qr::kAcceptableRatio && orthogonality < qr::kAcceptableRatio) return;
-      throw RunError("the check failed: both ratios should be under {}", qr::kAcceptableRatio);
+      if (residual_ < qr::acceptable_ratio && orthogonality < qr::acceptable_ratio) return;
+      throw RunError("the check failed: both ratios should be under {}", qr::acceptable_ratio);
     });
   }
 

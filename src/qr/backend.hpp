@@ -12,7 +12,7 @@ namespace tercet::qr {
 class Resident {
  public:
   virtual ~Resident() = default;
-  [[nodiscard]] virtual View view() const = 0;
+  virtual View view() const = 0;
   /// Brings the host's memory up to date.
   virtual void copy_back() = 0;
 };
@@ -23,7 +23,7 @@ struct BlockReflector {
   ConstView t_transposed;  ///< In host memory.
 };
 
-enum class Apply { kQ, kQTransposed };
+enum class Apply { q, q_transposed };
 
 /// Called between slices of a long operation, from any thread, to keep transfers moving.
 using Poll = std::function<void()>;

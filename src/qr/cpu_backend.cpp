@@ -11,7 +11,7 @@ using kernels::Shape;
 class HostMemory final : public Resident {
  public:
   explicit HostMemory(View view) : view_(view) {}
-  [[nodiscard]] View view() const override { return view_; }
+  View view() const override { return view_; }
   void copy_back() override {}
 
  private:
@@ -23,11 +23,11 @@ class HostMemory final : public Resident {
 template <class Body>
 void in_slices(Range rows, Index work_a_row, bool has_triangle, const Poll& poll,
                const Body& body) {
-  constexpr Index kSliceWork = 100'000'000;
-  const Index step = poll ? round_up(kSliceWork / work_a_row + 1, 256) : rows.size();
+  constexpr Index slice_work = 100'000'000;
+  const Index step = poll ? round_up(slice_work / work_a_row + 1, 256) : rows.size();
   for (Index top = rows.begin; top < rows.end; top += step) {
     body(Range{top, std::min(rows.end, top + step)},
-         has_triangle && top == 0 ? Shape::kLower : Shape::kDense);
+         has_triangle && top == 0 ? Shape::lower : Shape::dense);
     if (poll) poll();
   }
 }
@@ -71,10 +71,10 @@ class CpuBackend final : public Backend {
   }
 
   void multiply_right(View a, ConstView host_factor) override {
-    constexpr Index kChunkRows = 128;
+    constexpr Index rows_a_chunk = 128;
     for_rows(a.rows, a.columns * a.columns, [&](Range part) {
-      for (Index top = part.begin; top < part.end; top += kChunkRows) {
-        const View chunk = a.row_block({top, std::min(part.end, top + kChunkRows)});
+      for (Index top = part.begin; top < part.end; top += rows_a_chunk) {
+        const View chunk = a.row_block({top, std::min(part.end, top + rows_a_chunk)});
         Matrix product(chunk.rows, chunk.columns);
         kernels::add_product(1, chunk, host_factor, product);
         copy(product, chunk);
@@ -85,12 +85,12 @@ class CpuBackend final : public Backend {
   void reflect(const BlockReflector& h, Apply apply, View c, Communicator& down,
                const Poll& poll) override {
     // Threads take columns where each gets enough to pay for packing V itself; otherwise rows.
-    constexpr Index kFewestColumns = 96;
-    constexpr Index kMostColumns = 1200;
+    constexpr Index fewest_columns = 96;
+    constexpr Index most_columns = 1200;
     const bool by_columns =
-        down.size() == 1 && c.columns >= kFewestColumns * threads_ && c.rows < 8 * c.columns;
+        down.size() == 1 && c.columns >= fewest_columns * threads_ && c.rows < 8 * c.columns;
     const Index teams = by_columns ? threads_ : 1;
-    const Index slabs = round_up(ceiling_divide(c.columns, kMostColumns), teams);
+    const Index slabs = round_up(ceiling_divide(c.columns, most_columns), teams);
     for_parts(slabs, by_columns, [&](Index slab) {
       (by_columns ? single_thread() : *this)
           .reflect_slab(h, apply, c.column_block(share(c.columns, slab, slabs, 6)), down, poll);
@@ -121,16 +121,16 @@ class CpuBackend final : public Backend {
     });
   }
 
-  [[nodiscard]] Matrix times_t(ConstView t_transposed, Apply apply, ConstView w) const {
+  Matrix times_t(ConstView t_transposed, Apply apply, ConstView w) const {
     Matrix result(w.rows, w.columns);
     const Index parts = std::min<Index>(threads_, parts_for(w.columns, w.rows * w.rows));
     for_parts(parts, true, [&](Index part) {
       const Range columns = share(w.columns, part, parts);
       const View into = result.view().column_block(columns);
-      if (apply == Apply::kQ) {
-        kernels::add_transposed_product(t_transposed, w.column_block(columns), into, Shape::kLower);
+      if (apply == Apply::q) {
+        kernels::add_transposed_product(t_transposed, w.column_block(columns), into, Shape::lower);
       } else {
-        kernels::add_product(1, t_transposed, w.column_block(columns), into, Shape::kLower);
+        kernels::add_product(1, t_transposed, w.column_block(columns), into, Shape::lower);
       }
     });
     return result;
@@ -138,12 +138,12 @@ class CpuBackend final : public Backend {
 
   /// Small work stays on one thread. Long work is cut finer than the threads, which then make up
   /// for one that the system holds back.
-  [[nodiscard]] Index parts_for(Index rows, Index work_a_row) const {
-    constexpr Index kLeastWork = Index{1} << 17;
-    constexpr Index kLongRows = 4096;
+  Index parts_for(Index rows, Index work_a_row) const {
+    constexpr Index least_work = Index{1} << 17;
+    constexpr Index long_rows = 4096;
     if (threads_ == 1) return 1;
-    const Index worthwhile = std::min(rows / 32, rows * (work_a_row + 16) / kLeastWork);
-    const Index rounds = std::clamp<Index>(rows / (kLongRows * threads_), 1, 8);
+    const Index worthwhile = std::min(rows / 32, rows * (work_a_row + 16) / least_work);
+    const Index rounds = std::clamp<Index>(rows / (long_rows * threads_), 1, 8);
     return std::clamp<Index>(worthwhile, 1, rounds * threads_);
   }
 
@@ -158,7 +158,7 @@ class CpuBackend final : public Backend {
   template <class Body>
   void for_rows(Index rows, Index work_a_row, const Body& body) const {
     const Index parts = parts_for(rows, work_a_row);
-    for_parts(parts, true, [&](Index part) { body(share(rows, part, parts, kRowGrain)); });
+    for_parts(parts, true, [&](Index part) { body(share(rows, part, parts, row_grain)); });
   }
 
   /// The sum, in a fixed order, of what body(rows, sum) adds for each part of the rows of `left`.
@@ -168,7 +168,7 @@ class CpuBackend final : public Backend {
     std::vector<Matrix> sums(parts);
     for_parts(parts, true, [&](Index part) {
       sums[part] = Matrix(left.columns, columns);
-      body(share(left.rows, part, parts, kRowGrain), sums[part].view());
+      body(share(left.rows, part, parts, row_grain), sums[part].view());
     });
     const Index strips = parts > 1 ? std::min<Index>(threads_, columns / 32 + 1) : 0;
     for_parts(strips, true, [&](Index strip) {
@@ -180,7 +180,7 @@ class CpuBackend final : public Backend {
     return std::move(sums[0]);
   }
 
-  static constexpr Index kRowGrain = 32;  // Whole tiles on every vector target.
+  static constexpr Index row_grain = 32;  // Whole tiles on every vector target.
   int threads_;
 };
 

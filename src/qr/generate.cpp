@@ -54,7 +54,7 @@ void fill_with_spectrum(const DistributedMatrix& matrix, Spectrum spectrum, std:
   fill_random(random.view(), seed, threads);
   const std::unique_ptr<Backend> backend = cpu_backend(threads);
   const Plan plan = make_plan(random.view(), {.threads = threads});
-  apply_q(factor(random.view(), plan, *backend, Use::kApplyQ), Apply::kQ, matrix.view(), *backend);
+  apply_q(factor(random.view(), plan, *backend, Use::apply_q), Apply::q, matrix.view(), *backend);
 }
 
 }  // namespace tercet::qr

@@ -20,7 +20,7 @@ Factors factor_copy(ConstView a, const Plan& plan, int threads, const Grid& grid
   const DistributedMatrix matrix = distribute(a, grid, plan.block_size);
   const Axis diagonal = matrix.columns().slice({0, matrix.view().diagonal()});
   Matrix tau(diagonal.local_size(), 1);
-  factor(matrix.view(), plan, *cpu_backend(threads), Use::kFactorsOnly)
+  factor(matrix.view(), plan, *cpu_backend(threads), Use::factors_only)
       .copy_tau(tau.values().data());
   return {gathered(matrix.view()), all_rows(tau, diagonal, grid.across())};
 }
@@ -31,8 +31,8 @@ void expect_stable(ConstView a, const Plan& plan, int threads, const Grid& grid 
   const Factors factors = factor_copy(a, plan, threads, grid);
   if (!grid.all().is_root()) return;
   const Ratios ratios = judge_factors(a, factors.matrix, factors.tau.values());
-  EXPECT_LT(ratios.residual, kAcceptableRatio);
-  EXPECT_LT(ratios.orthogonality, kAcceptableRatio);
+  EXPECT_LT(ratios.residual, acceptable_ratio);
+  EXPECT_LT(ratios.orthogonality, acceptable_ratio);
 }
 
 void expect_all_types_stable(Index rows, Index columns, const Plan& plan, int threads,
@@ -104,7 +104,7 @@ TEST(FactorOnRanks, EveryScheduleGivesTheSameBits) {
     Plan plan{.block_size = 16, .workers = grid.down().size() == 1 ? 3 : 1};
     expect_stable(a, plan, 3, grid);
     const Factors first = factor_copy(a, plan, 3, grid);
-    for (const auto& [name, schedule] : kSchedules) {
+    for (const auto& [name, schedule] : named_schedules) {
       plan.schedule = schedule;
       EXPECT_EQ(distance(factor_copy(a, plan, 3, grid).matrix, first.matrix), 0) << name;
     }
@@ -116,7 +116,7 @@ TEST(FactorOnRanks, OneRanksMonitorStopsThemAll) {
     const DistributedMatrix a = distribute(random_matrix(200, 200), grid, 8);
     const bool is_last = grid.all().rank() + 1 == grid.all().size();
     const auto run = [&] {
-      factor(a.view(), {.block_size = 8}, *cpu_backend(1), Use::kFactorsOnly,
+      factor(a.view(), {.block_size = 8}, *cpu_backend(1), Use::factors_only,
              [&](double fraction) { return is_last && fraction > 0.3; });
     };
     EXPECT_EQ(test::error_of(run, ExitCode::stopped),
@@ -131,7 +131,7 @@ TEST(OrthogonalFactorOnRanks, ThinQTimesRIsA) {
       const DistributedMatrix a = distribute(whole, grid, 12);
       const DistributedMatrix original = a.clone(1);
       const auto backend = cpu_backend(2);
-      const Factorisation qr = factor(a.view(), {.block_size = 12}, *backend, Use::kApplyQ);
+      const Factorisation qr = factor(a.view(), {.block_size = 12}, *backend, Use::apply_q);
       EXPECT_LT(residual_ratio(qr, original.view(), *backend, 1), 1);
       const DistributedMatrix r = a.clone(1);
       keep_upper(r.view());
@@ -148,12 +148,12 @@ TEST(OrthogonalFactorOnRanks, TheRatiosNoticeOneWrongEntry) {
     Matrix whole = random_matrix(60, 40);
     const DistributedMatrix a = distribute(whole, grid, 8);
     const auto backend = cpu_backend(1);
-    const Factorisation qr = factor(a.view(), {.block_size = 8}, *backend, Use::kApplyQ);
+    const Factorisation qr = factor(a.view(), {.block_size = 8}, *backend, Use::apply_q);
     whole(50, 30) += 1e-9;
-    EXPECT_GT(residual_ratio(qr, distribute(whole, grid, 8).view(), *backend, 1), kAcceptableRatio);
+    EXPECT_GT(residual_ratio(qr, distribute(whole, grid, 8).view(), *backend, 1), acceptable_ratio);
     const DistributedView q = form_q(qr, *backend);
     fill(q.block({50, 51}, {30, 31}).local, 0);
-    EXPECT_GT(orthogonality_ratio(q, *backend), kAcceptableRatio);
+    EXPECT_GT(orthogonality_ratio(q, *backend), acceptable_ratio);
   });
 }
 

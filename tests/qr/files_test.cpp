@@ -15,7 +15,7 @@ namespace {
 using ::testing::HasSubstr;
 
 Matrix read_path(const std::string& path, const Grid& grid = Grid(),
-                 Header header = Header::kDetect) {
+                 Header header = Header::detect) {
   MatrixReader reader(path, grid.all(), 3, header);
   const DistributedMatrix matrix(grid, reader.rows(), reader.columns(), 2);
   reader.read(matrix.view());
@@ -23,7 +23,7 @@ Matrix read_path(const std::string& path, const Grid& grid = Grid(),
 }
 
 Matrix read_content(std::string_view content, const Grid& grid = Grid(),
-                    Header header = Header::kDetect) {
+                    Header header = Header::detect) {
   const test::ScratchFolder folder(grid.all());
   return read_path(folder.write("a", content), grid, header);
 }
@@ -39,7 +39,7 @@ std::string npy(std::string_view type, std::string_view order, std::string_view 
                 std::vector<Stored> values) {
   const std::string header =
       fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}\n", type, order, shape);
-  return std::string(kNpyMagic) + std::string{1, 0, static_cast<char>(header.size()), 0} + header +
+  return std::string(npy_magic) + std::string{1, 0, static_cast<char>(header.size()), 0} + header +
          std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Stored));
 }
 
@@ -144,8 +144,8 @@ TEST(MatrixFiles, TablesAreReadAsPeopleSaveThem) {
     EXPECT_EQ(distance(read_content(text), expected), 0) << text;
   }
   EXPECT_EQ(
-      distance(read_content("2019,2020\n1.5,-2\n3,4000\n", Grid(), Header::kPresent), expected), 0);
-  EXPECT_EQ(read_content("0,1\n2,3\n", Grid(), Header::kAbsent).rows(), 2);
+      distance(read_content("2019,2020\n1.5,-2\n3,4000\n", Grid(), Header::present), expected), 0);
+  EXPECT_EQ(read_content("0,1\n2,3\n", Grid(), Header::absent).rows(), 2);
 }
 
 TEST(MatrixFiles, AmbiguousOrDamagedTablesAreRefusedWithPlaceAndCause) {
@@ -187,7 +187,7 @@ TEST(MatrixFiles, TheUpperTriangleIsWrittenWithZerosBelow) {
   for (const char* name : {"r.mtx", "r.tsv"}) {
     MatrixWriter writer(folder.path(name), {}, grid.all(), 1);
     writer.write(distribute(matrix_of({{1, 2, 3}, {4, 5, 0.1}}), grid, 2).view(),
-                 MatrixWriter::Part::kUpperTriangle);
+                 MatrixWriter::Part::upper_triangle);
     writer.commit();
   }
   EXPECT_EQ(test::read_file(folder.path("r.mtx")),

@@ -40,9 +40,9 @@ void clear_above_diagonal(View a) {
 
 TEST(Kernels, ProductsMatchBlasAndTouchNothingElse) {
   on_awkward_sizes([](Index rows, Index width, Index columns) {
-    for (const auto shape : {kernels::Shape::kDense, kernels::Shape::kLower}) {
+    for (const auto shape : {kernels::Shape::dense, kernels::Shape::lower}) {
       const Framed v(rows, width, 1);
-      if (shape == kernels::Shape::kLower) clear_above_diagonal(v.view);
+      if (shape == kernels::Shape::lower) clear_above_diagonal(v.view);
       const Framed c(rows, columns, 2);
       const Framed w(width, columns, 3);
       const Framed expected_c(rows, columns, 2);

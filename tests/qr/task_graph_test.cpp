@@ -49,30 +49,30 @@ double simulate(const Blocks& blocks, Schedule schedule, std::size_t workers) {
 }
 
 TEST(TaskGraph, FifoNeverLooksAhead) {
-  EXPECT_EQ(serial_order(Schedule::kFifo, 4), "P0 U0:1 U0:2 U0:3 P1 U1:2 U1:3 P2 U2:3 P3");
+  EXPECT_EQ(serial_order(Schedule::fifo, 4), "P0 U0:1 U0:2 U0:3 P1 U1:2 U1:3 P2 U2:3 P3");
 }
 
 TEST(TaskGraph, PanelFirstLooksOnePanelAhead) {
-  EXPECT_EQ(serial_order(Schedule::kPanelFirst, 4), "P0 U0:1 P1 U0:2 U0:3 U1:2 P2 U1:3 U2:3 P3");
+  EXPECT_EQ(serial_order(Schedule::panel_first, 4), "P0 U0:1 P1 U0:2 U0:3 U1:2 P2 U1:3 U2:3 P3");
 }
 
 TEST(TaskGraph, DeepFeedsTheNearestPanel) {
-  EXPECT_EQ(serial_order(Schedule::kDeep, 4), "P0 U0:1 P1 U0:2 U1:2 P2 U0:3 U1:3 U2:3 P3");
+  EXPECT_EQ(serial_order(Schedule::deep, 4), "P0 U0:1 P1 U0:2 U1:2 P2 U0:3 U1:3 U2:3 P3");
 }
 
 TEST(TaskGraph, SwitchStartsDeepAndEndsPanelFirst) {
-  const std::string order = serial_order(Schedule::kSwitch, 12);
+  const std::string order = serial_order(Schedule::switching, 12);
   EXPECT_TRUE(order.starts_with("P0 U0:1 P1 U0:2 U1:2 P2 U0:3")) << order;
   EXPECT_TRUE(order.ends_with("P9 U8:10 U8:11 U9:10 P10 U9:11 U10:11 P11")) << order;
 }
 
 TEST(TaskGraph, CriticalPathRunsDiagonally) {
-  EXPECT_EQ(serial_order(Schedule::kCriticalPath, 5),
+  EXPECT_EQ(serial_order(Schedule::critical_path, 5),
             "P0 U0:1 U0:2 P1 U0:3 U1:2 U0:4 U1:3 P2 U1:4 U2:3 U2:4 P3 U3:4 P4");
 }
 
 TEST(TaskGraph, EveryOrderRespectsTheDependences) {
-  for (const auto& [name, schedule] : kSchedules) {
+  for (const auto& [name, schedule] : named_schedules) {
     for (const std::size_t workers : {1, 2, 5}) {
       SCOPED_TRACE(name);
       simulate(Blocks(1000, Axis{333}, 16), schedule, workers);
@@ -85,8 +85,8 @@ TEST(TaskGraph, NoPublishedOrderBeatsTheCriticalPathOnAVirtualClock) {
   for (const Index size : {1920, 4800, 9600}) {
     const Blocks blocks(size, Axis{size}, 96);
     for (const std::size_t workers : {2, 4, 8, 16, 32}) {
-      const double ours = simulate(blocks, Schedule::kCriticalPath, workers);
-      for (const auto& [name, schedule] : kSchedules) {
+      const double ours = simulate(blocks, Schedule::critical_path, workers);
+      for (const auto& [name, schedule] : named_schedules) {
         EXPECT_LT(ours, 1.01 * simulate(blocks, schedule, workers))
             << name << ", " << size << " on " << workers;
       }
@@ -96,7 +96,7 @@ TEST(TaskGraph, NoPublishedOrderBeatsTheCriticalPathOnAVirtualClock) {
 
 TEST(TaskGraph, UpdatesWaitForOtherRanksPanels) {
   const Blocks blocks(32, Axis{32, 8, 2, 1}, 8);
-  TaskGraph graph(blocks, Schedule::kCriticalPath, 1);
+  TaskGraph graph(blocks, Schedule::critical_path, 1);
   EXPECT_EQ(graph.take(), std::nullopt);
   graph.arrive(0);
   EXPECT_EQ(graph.take(), (Task{0, 1, 1}));

@@ -52,7 +52,7 @@ class Problem {
     return timed([&](View a) {
       const DistributedView matrix = on_one_rank(a, grid_);
       const auto backend = cpu_backend(threads_);
-      form_q(factor(matrix, make_plan(matrix, {threads_}), *backend, Use::kApplyQ), *backend);
+      form_q(factor(matrix, make_plan(matrix, {threads_}), *backend, Use::apply_q), *backend);
     });
   }
   Trial q_theirs() {
@@ -84,7 +84,7 @@ class Problem {
     });
   }
 
-  [[nodiscard]] double gigaflops(double seconds) const { return flops(m_, n_) / seconds / 1e9; }
+  double gigaflops(double seconds) const { return flops(m_, n_) / seconds / 1e9; }
 
  private:
   void geqrf(View a) { dgeqrf_(&m_, &n_, a.data, &m_, tau_.data(), work_.data(), &lwork_, &info_); }
@@ -128,7 +128,7 @@ struct Job {
   double rank_fraction = 1;
 };
 
-const std::map<std::string, Job> kJobs{
+const std::map<std::string, Job> known_jobs{
     {"factor", {"dgeqrf", &Problem::factor_ours, &Problem::factor_theirs}},
     {"ill-conditioned", {"dgeqrf", &Problem::factor_ours, &Problem::factor_theirs, 1e12}},
     {"low-rank", {"dgeqrf", &Problem::factor_ours, &Problem::factor_theirs, 10, 0.5}},
@@ -138,7 +138,7 @@ const std::map<std::string, Job> kJobs{
 };
 
 bool compare(const std::string& name, int m, int n) {
-  const Job& job = kJobs.at(name);
+  const Job& job = known_jobs.at(name);
   const Spectrum spectrum{job.condition, static_cast<Index>(job.rank_fraction * std::min(m, n))};
   Problem problem(m, n, job.condition > 0 ? std::optional(spectrum) : std::nullopt);
   std::array best{Trial{HUGE_VAL, 0}, Trial{HUGE_VAL, 0}};
@@ -166,7 +166,7 @@ int main(int count, char** words) {
     int m = 0;
     int n = 0;
     const bool has_size = i + 1 < count && std::sscanf(words[i + 1], "%dx%d", &m, &n) == 2;
-    if (!has_size || m < 2 || n < 2 || !tercet::qr::kJobs.contains(words[i])) {
+    if (!has_size || m < 2 || n < 2 || !tercet::qr::known_jobs.contains(words[i])) {
       std::fputs(
           "usage: qr_benchmark (JOB MxN)...\njobs: factor, ill-conditioned, low-rank, form-q, "
           "lstsq, low-rank-lstsq\n",

@@ -10,7 +10,7 @@
 namespace tercet::qr {
 namespace {
 
-constexpr double kUnitRoundoff = 0x1p-53;
+constexpr double unit_roundoff = 0x1p-53;
 
 double scaled_absolute_sum(std::span<const double> values, double scale) {
   return std::transform_reduce(values.begin(), values.end(), 0.0, std::plus(),
@@ -40,21 +40,21 @@ double residual_ratio(const Factorisation& qr, const DistributedView& original, 
   // The norms are taken of multiples that can neither overflow nor underflow.
   const double scale = std::ldexp(1, -std::clamp(std::ilogb(largest), -1000, 1000));
   const double norm = one_norm(original, scale, threads);
-  apply_q(qr, Apply::kQTransposed, original, backend);
+  apply_q(qr, Apply::q_transposed, original, backend);
   subtract_upper(qr.matrix, original.local);
   const double residual = one_norm(original, scale, threads);
   // Below the normal numbers, rounding errors stop shrinking with the entries.
-  const double resolution = std::max(norm * kUnitRoundoff, 0x1p-1074 * scale);
+  const double resolution = std::max(norm * unit_roundoff, 0x1p-1074 * scale);
   return residual == 0 ? 0 : residual / resolution / static_cast<double>(original.rows.size);
 }
 
 double orthogonality_ratio(const DistributedView& q, Backend& backend) {
   const StageTimer timer("check Q");
-  constexpr Index kStrip = 96;
+  constexpr Index strip_columns = 96;
   const std::unique_ptr<Resident> resident = backend.attach(q.local);
   std::vector<double> sums(q.local.columns);
-  for (Index first = 0; first < q.columns.size; first += kStrip) {
-    const Range columns{first, std::min(q.columns.size, first + kStrip)};
+  for (Index first = 0; first < q.columns.size; first += strip_columns) {
+    const Range columns{first, std::min(q.columns.size, first + strip_columns)};
     Matrix strip = shared_columns(q, columns);
     Matrix products = backend.cross_product(backend.attach(strip)->view(), resident->view());
     sum_over(q.grid->down(), products);
@@ -67,7 +67,7 @@ double orthogonality_ratio(const DistributedView& q, Backend& backend) {
   }
   const double norm =
       q.grid->all().allreduce_value(kernels::largest_magnitude(sums), Reduction::max);
-  return norm / kUnitRoundoff / static_cast<double>(std::max<Index>(q.rows.size, 1));
+  return norm / unit_roundoff / static_cast<double>(std::max<Index>(q.rows.size, 1));
 }
 
 }  // namespace tercet::qr

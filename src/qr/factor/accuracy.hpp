@@ -7,7 +7,7 @@
 namespace tercet::qr {
 
 /// LAPACK accepts ratios below this.
-inline constexpr double kAcceptableRatio = 30;
+inline constexpr double acceptable_ratio = 30;
 
 /// ‖R - QᵀA‖₁ / (m ‖A‖₁ ε). Overwrites `original`, which is A.
 double residual_ratio(const Factorisation& qr, const DistributedView& original, Backend& backend,

@@ -16,17 +16,17 @@ class Blocks {
     if (diagonal > 0) cut_until(columns.size);
   }
 
-  [[nodiscard]] Index count() const { return std::ssize(cuts_) - 1; }
-  [[nodiscard]] Index widest() const { return width_; }
-  [[nodiscard]] Index panels() const { return panels_; }
-  [[nodiscard]] Range columns(Index block) const {
+  Index count() const { return std::ssize(cuts_) - 1; }
+  Index widest() const { return width_; }
+  Index panels() const { return panels_; }
+  Range columns(Index block) const {
     const auto at = static_cast<std::size_t>(block);
     return {cuts_[at], cuts_[at + 1]};
   }
-  [[nodiscard]] Index panel_rows(Index panel) const { return rows_ - columns(panel).begin; }
-  [[nodiscard]] int owner(Index block) const { return axis_.owner(columns(block).begin); }
-  [[nodiscard]] bool is_mine(Index block) const { return owner(block) == axis_.me; }
-  [[nodiscard]] bool is_shared() const { return axis_.parts > 1; }
+  Index panel_rows(Index panel) const { return rows_ - columns(panel).begin; }
+  int owner(Index block) const { return axis_.owner(columns(block).begin); }
+  bool is_mine(Index block) const { return owner(block) == axis_.me; }
+  bool is_shared() const { return axis_.parts > 1; }
 
  private:
   void cut_until(Index end) {

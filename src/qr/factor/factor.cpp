@@ -58,7 +58,7 @@ class Execution {
     if (failure) std::rethrow_exception(failure);
   }
 
-  [[nodiscard]] bool stopped() const { return stopped_; }
+  bool stopped() const { return stopped_; }
 
   /// Puts R's diagonal blocks in place, and gives up the T factors.
   std::vector<Matrix> finish() {
@@ -84,9 +84,9 @@ class Execution {
 
   void factor(Index step, Backend& backend) {
     const StageTimer timer("panel");
-    const bool is_applied = use_ == Use::kApplyQ || step + 1 < blocks_.count();
+    const bool is_applied = use_ == Use::apply_q || step + 1 < blocks_.count();
     const Panel columns = panel(step, backend);
-    factors_[step] = factor_panel(columns, is_applied ? Need::kWholeT : Need::kTauOnly);
+    factors_[step] = factor_panel(columns, is_applied ? Need::whole_t : Need::tau_only);
     reflectors_[step] = {columns.local, factors_[step].t_transposed};
   }
 
@@ -94,7 +94,7 @@ class Execution {
     const StageTimer timer("update");
     const Range rows{blocks_.columns(task.step).begin, matrix_.rows.size};
     const Range columns{blocks_.columns(task.first).begin, blocks_.columns(task.last).end};
-    backend.reflect(reflectors_[task.step], Apply::kQTransposed, matrix_.block(rows, columns).local,
+    backend.reflect(reflectors_[task.step], Apply::q_transposed, matrix_.block(rows, columns).local,
                     matrix_.grid->down(), poll_);
   }
 
@@ -163,7 +163,7 @@ class Execution {
     return panel_at(matrix_, blocks_.columns(step), backend);
   }
 
-  [[nodiscard]] bool is_main_thread() const { return std::this_thread::get_id() == main_thread_; }
+  bool is_main_thread() const { return std::this_thread::get_id() == main_thread_; }
 
   DistributedView matrix_;
   const Blocks& blocks_;

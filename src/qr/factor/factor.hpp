@@ -23,7 +23,7 @@ struct Factorisation {
 using Monitor = std::function<bool(double)>;
 
 /// Whether the caller will multiply by Q, for which the last panel needs its T too.
-enum class Use { kFactorsOnly, kApplyQ };
+enum class Use { factors_only, apply_q };
 
 /// Collective. Blocked Householder QR in place. Throws an agreed error if any monitor stopped it.
 Factorisation factor(const DistributedView& matrix, const Plan& plan, Backend& backend, Use use,

@@ -16,8 +16,8 @@ class Reflectors {
   }
 
   /// The panel that is `turn`th in a product with Q or Qᵀ.
-  [[nodiscard]] Index step_at(Index turn, Apply apply) const {
-    return apply == Apply::kQ ? qr_.blocks.panels() - 1 - turn : turn;
+  Index step_at(Index turn, Apply apply) const {
+    return apply == Apply::q ? qr_.blocks.panels() - 1 - turn : turn;
   }
 
   /// On the grid column that holds panel `step`: calls body(reflector) with R set aside.
@@ -67,13 +67,11 @@ class Reflectors {
     backend_.write(Matrix(above.rows, width), above);
   }
 
-  [[nodiscard]] const DistributedView& matrix() const { return matrix_; }
+  const DistributedView& matrix() const { return matrix_; }
   void copy_back() { resident_->copy_back(); }
 
  private:
-  [[nodiscard]] Panel panel(Index step) const {
-    return panel_at(matrix_, qr_.blocks.columns(step), backend_);
-  }
+  Panel panel(Index step) const { return panel_at(matrix_, qr_.blocks.columns(step), backend_); }
 
   const Factorisation& qr_;
   Backend& backend_;
@@ -115,7 +113,7 @@ DistributedView form_q(const Factorisation& qr, Backend& backend) {
   for (Index step = qr.blocks.panels(); step-- > 0;) {
     const Range later{qr.blocks.columns(step).end, qr.matrix.diagonal()};
     if (!later.empty()) {
-      reflectors.apply_everywhere(step, Apply::kQ, reflectors.matrix().block(rows, later).local);
+      reflectors.apply_everywhere(step, Apply::q, reflectors.matrix().block(rows, later).local);
     }
     if (qr.blocks.is_mine(step)) reflectors.expand(step);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 // The orthogonal factor. All of these are collective, and need a factorisation made for
-// Use::kApplyQ.
+// Use::apply_q.
 
 #include "qr/factor/factor.hpp"
 

@@ -14,14 +14,14 @@ namespace {
 
 /// What a panel's Gram matrix says of it.
 enum class Verdict {
-  kNearlyOrthogonal,  ///< Its Cholesky factor is the R of a QR factorisation, to rounding.
-  kIndependent,       ///< That factor is good enough to make the columns nearly orthogonal.
-  kDependent,
-  kOutOfRange,  ///< A column is zero, not finite, or too large or small to square.
+  nearly_orthogonal,  ///< Its Cholesky factor is the R of a QR factorisation, to rounding.
+  independent,        ///< That factor is good enough to make the columns nearly orthogonal.
+  dependent,
+  out_of_range,  ///< A column is zero, not finite, or too large or small to square.
 };
 
-constexpr double kLargestSquare = 0x1p600;
-constexpr int kMostPasses = 3;  // For scale, for condition, and one to spare.
+constexpr double largest_square = 0x1p600;
+constexpr int most_passes = 3;  // For scale, for condition, and one to spare.
 
 Matrix gram_of(const Panel& panel) {
   Matrix gram = panel.backend->gram(panel.local);
@@ -30,18 +30,18 @@ Matrix gram_of(const Panel& panel) {
 }
 
 Verdict judge(ConstView gram, Matrix& r) {
-  constexpr double kNearlyOrthogonal = 32;
-  constexpr double kIndependent = 1e14;
+  constexpr double slight_skew = 32;
+  constexpr double mendable_skew = 1e14;
   for (Index j = 0; j < gram.columns; ++j) {
-    const bool in_range = gram(j, j) > 1 / kLargestSquare && gram(j, j) < kLargestSquare;
-    if (!in_range) return Verdict::kOutOfRange;
+    const bool in_range = gram(j, j) > 1 / largest_square && gram(j, j) < largest_square;
+    if (!in_range) return Verdict::out_of_range;
   }
   std::optional<Matrix> factor = cholesky(gram);
-  if (!factor) return Verdict::kDependent;
+  if (!factor) return Verdict::dependent;
   r = std::move(*factor);
   const double skew = skewness(r);
-  if (skew <= kNearlyOrthogonal) return Verdict::kNearlyOrthogonal;
-  return skew <= kIndependent ? Verdict::kIndependent : Verdict::kDependent;
+  if (skew <= slight_skew) return Verdict::nearly_orthogonal;
+  return skew <= mendable_skew ? Verdict::independent : Verdict::dependent;
 }
 
 /// The first rank does all the small work, since ranks that rounded differently would disagree.
@@ -83,7 +83,7 @@ void couple(const Panel& panel, Index middle, View t_transposed) {
   Matrix product(right.size(), left.size());
   kernels::add_product(1, cross, t_transposed.block(left, left), product);
   kernels::add_product(-1, t_transposed.block(right, right), product,
-                       t_transposed.block(right, left), kernels::Shape::kLower);
+                       t_transposed.block(right, left), kernels::Shape::lower);
 }
 
 PanelFactors factor_tall(const Panel& panel, const Matrix& gram, Need need, int passes_left);
@@ -100,16 +100,16 @@ PanelFactors factor_halves(const Panel& panel, Need need, ConstView gram = {}) {
   };
 
   const Panel later = panel.columns(right);
-  place(gram.empty() ? factor_panel(panel.columns(left), Need::kWholeT)
+  place(gram.empty() ? factor_panel(panel.columns(left), Need::whole_t)
                      : factor_tall(panel.columns(left), Matrix(gram.block(left, left)),
-                                   Need::kWholeT, kMostPasses),
+                                   Need::whole_t, most_passes),
         left);
   panel.backend->reflect({panel.columns(left).local, whole.t_transposed.view().block(left, left)},
-                         Apply::kQTransposed, later.local, *panel.down, {});
+                         Apply::q_transposed, later.local, *panel.down, {});
   copy(later.gather_top(left.end), whole.r.view().block(left, right));
   later.set_top(Matrix(left.size(), right.size()));
   place(factor_panel(later.rows_from(left.end), need), right);
-  if (need == Need::kWholeT) couple(panel, left.end, whole.t_transposed);
+  if (need == Need::whole_t) couple(panel, left.end, whole.t_transposed);
   return whole;
 }
 
@@ -151,11 +151,11 @@ PanelFactors factor_tall(const Panel& panel, const Matrix& gram, Need need, int 
   Matrix r;
   const Verdict verdict =
       panel.down->broadcast_value(panel.down->is_root() ? judge(gram, r) : Verdict{});
-  if (verdict == Verdict::kNearlyOrthogonal) {
+  if (verdict == Verdict::nearly_orthogonal) {
     return factor_nearly_orthogonal(panel, std::move(r), need);
   }
-  if (verdict == Verdict::kOutOfRange) return factor_out_of_range(panel, need, passes_left);
-  if (verdict == Verdict::kDependent || passes_left == 0) return factor_halves(panel, need, gram);
+  if (verdict == Verdict::out_of_range) return factor_out_of_range(panel, need, passes_left);
+  if (verdict == Verdict::dependent || passes_left == 0) return factor_halves(panel, need, gram);
   broadcast(*panel.down, r, panel.width(), panel.width());
   return factor_preconditioned(panel, r, need, passes_left);
 }
@@ -188,10 +188,10 @@ void Panel::set_upper(ConstView top) const {
 
 PanelFactors factor_panel(const Panel& panel, Need need) {
   // Short panels are rarely near orthogonal, and their small matrices cost as much as the rest.
-  constexpr Index kWidestUnblocked = 32;
+  constexpr Index widest_unblocked = 32;
   const bool is_short = panel.rows.size < std::max<Index>(128, 5 * panel.width());
-  if (!is_short) return factor_tall(panel, gram_of(panel), need, kMostPasses);
-  return panel.width() <= kWidestUnblocked ? factor_gathered(panel, need)
+  if (!is_short) return factor_tall(panel, gram_of(panel), need, most_passes);
+  return panel.width() <= widest_unblocked ? factor_gathered(panel, need)
                                            : factor_halves(panel, need);
 }
 

@@ -14,16 +14,14 @@ struct Panel {
   Backend* backend;
   Communicator* down;
 
-  [[nodiscard]] Index width() const { return local.columns; }
-  [[nodiscard]] Panel columns(Range range) const {
-    return {local.column_block(range), rows, backend, down};
-  }
-  [[nodiscard]] Panel rows_from(Index first) const {
+  Index width() const { return local.columns; }
+  Panel columns(Range range) const { return {local.column_block(range), rows, backend, down}; }
+  Panel rows_from(Index first) const {
     return {local.rows_from(rows.local(first)), rows.from(first), backend, down};
   }
 
   /// Collective. The first `count` rows.
-  [[nodiscard]] Matrix gather_top(Index count) const;
+  Matrix gather_top(Index count) const;
   /// Overwrites this rank's share of the first rows.
   void set_top(ConstView top) const;
   /// Likewise, but only on and above the diagonal.

@@ -12,7 +12,7 @@ PanelExchange::PanelExchange(const DistributedView& matrix, const Blocks& blocks
   if (steps_ == 0) return;
   const Index width = std::min(blocks.widest(), matrix.diagonal());
   agreed(matrix.grid->all(), [&] {
-    for (Index step = 0; step < std::min(kBuffers, steps_); ++step) {
+    for (Index step = 0; step < std::min(buffer_count, steps_); ++step) {
       buffer(step).values =
           std::make_unique_for_overwrite<double[]>((width + matrix.local.rows) * width);
     }

@@ -13,23 +13,23 @@ namespace tercet::qr {
 /// buffers bound both the memory and how far one rank can look ahead of another. Main thread only.
 class PanelExchange {
  public:
-  static constexpr Index kBuffers = 3;
+  static constexpr Index buffer_count = 3;
 
   /// Collective.
   PanelExchange(const DistributedView& matrix, const Blocks& blocks, Backend& backend);
 
   /// The panel whose broadcast is to start next, if its buffer is free of transfers.
-  [[nodiscard]] std::optional<Index> next();
+  std::optional<Index> next();
   /// The panel that last used the buffer for `step`, or a negative number.
-  [[nodiscard]] static Index predecessor(Index step) { return step - kBuffers; }
+  static Index predecessor(Index step) { return step - buffer_count; }
   void start_sending(const BlockReflector& reflector);
   void start_receiving();
 
   /// Advances the transfers. Returns how many leading panels have been received or sent off.
   Index poll();
-  [[nodiscard]] bool all_started() const { return started_ == steps_; }
+  bool all_started() const { return started_ == steps_; }
   /// How many panels are broadcast: the last is not, if no block comes after it.
-  [[nodiscard]] Index steps() const { return steps_; }
+  Index steps() const { return steps_; }
 
   /// Valid until the panel's buffer is used again.
   BlockReflector received(Index step);
@@ -41,7 +41,7 @@ class PanelExchange {
     Request transfer;
   };
 
-  Buffer& buffer(Index step) { return buffers_[step % kBuffers]; }
+  Buffer& buffer(Index step) { return buffers_[step % buffer_count]; }
   View t_in_buffer(Index step);
   View v_in_buffer(Index step);
   void start();
@@ -52,7 +52,7 @@ class PanelExchange {
   Index steps_;
   Index started_ = 0;
   Index present_ = 0;
-  std::array<Buffer, kBuffers> buffers_;
+  std::array<Buffer, buffer_count> buffers_;
 };
 
 }  // namespace tercet::qr

@@ -9,16 +9,16 @@
 namespace tercet::qr {
 namespace {
 
-constexpr Index kNarrowest = 24;
+constexpr Index narrowest_block = 24;
 
 /// Whether threads should share the rows of each task rather than take tasks of their own.
 bool shares_rows(Index rows, Index columns, Index width, GridShape grid, int threads) {
-  constexpr Index kRowsAThread = 1000;
-  constexpr double kLeastFlops = 1.5e6;
+  constexpr Index rows_a_thread = 1000;
+  constexpr double least_flops = 1.5e6;
   if (grid.rows > 1) return true;  // Each task sums down the grid, which only the main thread can.
   const Index my_columns = columns / grid.columns;
-  const bool is_tall = rows >= 4 * my_columns && rows >= kRowsAThread * threads;
-  return is_tall || my_columns <= 2 * width || flops(rows, columns) < kLeastFlops;
+  const bool is_tall = rows >= 4 * my_columns && rows >= rows_a_thread * threads;
+  return is_tall || my_columns <= 2 * width || flops(rows, columns) < least_flops;
 }
 
 /// Equal blocks of about `width` columns that fill `span`.
@@ -30,15 +30,15 @@ Index even_width(Index span, Index width) {
 // Narrow blocks pass over the trailing matrix too often; wide ones put too much of the work in
 // panels. In sweeps the two balance near a 28th of the matrix's mean side.
 Index fastest_width(Index rows, Index columns, GridShape grid, int threads) {
-  constexpr Index kShallowestChunk = 136;
+  constexpr Index shallowest_chunk = 136;
   const Index tile = kernels::tile_rows();
   const double mean_side = std::sqrt(static_cast<double>(rows) * static_cast<double>(columns));
   Index width = std::min({static_cast<Index>(mean_side / 28), rows / 4, Index{256},
-                          kernels::cache_budget() / kShallowestChunk});
+                          kernels::cache_budget() / shallowest_chunk});
   // Every grid column and concurrent task should have a few blocks.
   const Index sharers = grid.columns * (shares_rows(rows, columns, 0, grid, threads) ? 1 : threads);
   if (sharers > 1) width = std::min(width, columns / (4 * sharers));
-  width = round_up(std::max(kNarrowest, width - tile / 2), tile);
+  width = round_up(std::max(narrowest_block, width - tile / 2), tile);
   const bool has_few_blocks = rows >= columns && columns > 0 && columns < 8 * width;
   return has_few_blocks ? even_width(columns, width) : width;
 }
@@ -46,14 +46,15 @@ Index fastest_width(Index rows, Index columns, GridShape grid, int threads) {
 /// The widest block with which the broadcast buffers, the panels' R and T, and the process itself
 /// add no more than a quarter to a share of over 100 MB.
 Index affordable_width(Index rows, Index columns, GridShape grid) {
-  constexpr Index kProcessWords = 2'300'000;  // About 18 MB with MPI.
-  constexpr Index kLargeShare = 12'000'000;
+  constexpr Index process_words = 2'300'000;  // About 18 MB with MPI.
+  constexpr Index large_share = 12'000'000;
   const Index my_rows = ceiling_divide(rows, grid.rows);
   const Index my_columns = ceiling_divide(columns, grid.columns);
-  if (grid.columns == 1 || my_rows * my_columns < kLargeShare) return kLargestBlockSize;
+  if (grid.columns == 1 || my_rows * my_columns < large_share) return largest_block_size;
   const Index words_a_column =
-      PanelExchange::kBuffers * my_rows + 2 * std::min(my_columns, rows) + 3000;
-  return std::max(kNarrowest, (my_rows * my_columns / 4 - kProcessWords) / words_a_column / 8 * 8);
+      PanelExchange::buffer_count * my_rows + 2 * std::min(my_columns, rows) + 3000;
+  return std::max(narrowest_block,
+                  (my_rows * my_columns / 4 - process_words) / words_a_column / 8 * 8);
 }
 
 }  // namespace

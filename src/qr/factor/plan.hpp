@@ -9,17 +9,17 @@ namespace tercet::qr {
 struct Settings {
   int threads = 1;
   Index block_size = 0;  ///< 0 to choose it from the shape and the machine.
-  Schedule schedule = Schedule::kCriticalPath;
+  Schedule schedule = Schedule::critical_path;
 };
 
-inline constexpr Index kLargestBlockSize = 1024;
+inline constexpr Index largest_block_size = 1024;
 
 /// How a factorisation is run. The block size is the same on all ranks.
 struct Plan {
   Index block_size = 0;
   /// Tasks that run at once, on a thread each. If 1, all threads share each task's rows.
   int workers = 1;
-  Schedule schedule = Schedule::kCriticalPath;
+  Schedule schedule = Schedule::critical_path;
 };
 
 /// The customary count of a factorisation's floating-point operations.

@@ -68,7 +68,7 @@ Reconstruction reconstruct(ConstView top, Matrix r, Need need) {
     v(j, j) = 1;
   }
   Reconstruction parts{{std::move(r), {}}, std::move(v), transposed(u_transposed)};
-  parts.factors.t_transposed = need == Need::kWholeT ? transposed_t(parts) : diagonal_of_t(parts);
+  parts.factors.t_transposed = need == Need::whole_t ? transposed_t(parts) : diagonal_of_t(parts);
   return parts;
 }
 

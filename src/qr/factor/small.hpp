@@ -16,7 +16,7 @@ struct PanelFactors {
 
 /// Whether anything will be multiplied by a panel's block reflector. If not, only the diagonal of
 /// T is computed.
-enum class Need { kTauOnly, kWholeT };
+enum class Need { tau_only, whole_t };
 
 /// Householder QR a column at a time. Leaves V in `panel`, with its ones and zeros written out.
 PanelFactors factor_unblocked(View panel, Need need);

@@ -19,12 +19,12 @@ Index fitted_switch_panel(const Blocks& blocks) { return 5 + blocks.panels() / 8
 CriticalPaths::CriticalPaths(const Blocks& blocks, Index window)
     : window_(window), panels_(slot(blocks.panels() + 1)), updates_(panels_.size()) {
   // A panel has half the operations of a block's update, and runs at under half the rate.
-  constexpr double kPanelOverUpdate = 1.25;
+  constexpr double panel_over_update = 1.25;
   for (Index k = blocks.panels(); k-- > 0;) {
     const auto width = static_cast<double>(blocks.columns(k).size());
     const double update = 4 * static_cast<double>(blocks.panel_rows(k)) * width * width;
     updates_[slot(k)] = updates_[slot(k + 1)] + update;
-    panels_[slot(k)] = panels_[slot(k + 1)] + kPanelOverUpdate * update;
+    panels_[slot(k)] = panels_[slot(k + 1)] + panel_over_update * update;
   }
 }
 
@@ -79,7 +79,7 @@ void TaskGraph::finish(const Task& task) {
 void TaskGraph::arrive(Index step) {
   available_ = step + 1;
   for (const Range positions : std::exchange(waiting_, {})) push_updates(step, positions);
-  if (schedule_ == Schedule::kSwitch && available_ == switch_panel_) {
+  if (schedule_ == Schedule::switching && available_ == switch_panel_) {
     std::ranges::make_heap(ready_, std::bind_front(&TaskGraph::runs_after, this));
   }
 }
@@ -87,12 +87,12 @@ void TaskGraph::arrive(Index step) {
 bool TaskGraph::is_retired(Index step) const { return updates_[slot(step)] == 0; }
 
 bool TaskGraph::runs_after(const Task& a, const Task& b) const {
-  const bool deep = schedule_ == Schedule::kDeep ||
-                    (schedule_ == Schedule::kSwitch && available_ < switch_panel_);
+  const bool deep = schedule_ == Schedule::deep ||
+                    (schedule_ == Schedule::switching && available_ < switch_panel_);
   const auto urgency = [&](const Task& task) -> double {
-    if (schedule_ == Schedule::kCriticalPath) return paths_.of(task);
+    if (schedule_ == Schedule::critical_path) return paths_.of(task);
     if (deep) return -static_cast<double>(task.first);
-    return schedule_ != Schedule::kFifo && task.is_panel() ? 1 : 0;
+    return schedule_ != Schedule::fifo && task.is_panel() ? 1 : 0;
   };
   return std::tuple(-urgency(a), a.step, a.first) > std::tuple(-urgency(b), b.step, b.first);
 }
@@ -105,10 +105,10 @@ Index TaskGraph::position(Index block) const {
 /// How many blocks an update covers. Wide updates spread the cost of packing V, and narrow ones
 /// keep the workers busy. Powers of two make each step's groups nest in those of the step before.
 Index TaskGraph::group_size(Index step) const {
-  constexpr Index kMostColumns = 1200;
+  constexpr Index most_columns = 1200;
   const Index remaining = std::ssize(mine_) - position(step + 1);
   const Index balanced = workers_ == 1 ? std::ssize(mine_) * 2 : remaining / workers_;
-  const Index widest = kMostColumns / blocks_->widest();
+  const Index widest = most_columns / blocks_->widest();
   return static_cast<Index>(std::bit_floor(slot(std::max<Index>(1, std::min(balanced, widest)))));
 }
 

@@ -14,7 +14,7 @@ struct Task {
   Index first = 0;  ///< The first block. The task covers this rank's blocks from it to `last`.
   Index last = 0;
 
-  [[nodiscard]] bool is_panel() const { return first == step; }
+  bool is_panel() const { return first == step; }
   bool operator==(const Task&) const = default;
 };
 
@@ -24,11 +24,11 @@ class CriticalPaths {
   /// No update should fall more than `window` panels behind: the graph is taken to have an edge
   /// from each update to the panel that many steps on.
   CriticalPaths(const Blocks& blocks, Index window);
-  [[nodiscard]] double of(const Task& task) const;
+  double of(const Task& task) const;
 
  private:
-  [[nodiscard]] double from_panel(Index panel) const;
-  [[nodiscard]] double updates_from(Index step) const;
+  double from_panel(Index panel) const;
+  double updates_from(Index step) const;
 
   Index window_;
   std::vector<double> panels_;   // The cost of all panels from each on.
@@ -47,16 +47,16 @@ class TaskGraph {
   /// Another rank's panel has come. Panels come in order.
   void arrive(Index step);
 
-  [[nodiscard]] bool done() const { return unfinished_blocks_ == 0; }
+  bool done() const { return unfinished_blocks_ == 0; }
   /// How many leading panels are here, whether factored or received.
-  [[nodiscard]] Index available() const { return available_; }
+  Index available() const { return available_; }
   /// Whether every update by this panel has finished.
-  [[nodiscard]] bool is_retired(Index step) const;
+  bool is_retired(Index step) const;
 
  private:
-  [[nodiscard]] bool runs_after(const Task& a, const Task& b) const;
-  [[nodiscard]] Index position(Index block) const;
-  [[nodiscard]] Index group_size(Index step) const;
+  bool runs_after(const Task& a, const Task& b) const;
+  Index position(Index block) const;
+  Index group_size(Index step) const;
   void push(const Task& task);
   void push_updates(Index step, Range positions);
   void advance(Index step, Range positions);

@@ -25,10 +25,10 @@ Reflection reflect_in_range(View x, double tail_squares) {
 
 /// The same for any x. A power of two brings it into the range where squares are safe.
 Reflection make_reflector(View x) {
-  constexpr double kSafe = 0x1p450;
+  constexpr double safe_bound = 0x1p450;
   const std::span<double> tail = x.column(0).subspan(1);
   const double squares = kernels::sum_of_squares(tail);
-  if (squares > 1 / kSafe && squares < kSafe && std::abs(x(0, 0)) < kSafe) {
+  if (squares > 1 / safe_bound && squares < safe_bound && std::abs(x(0, 0)) < safe_bound) {
     return reflect_in_range(x, squares);
   }
   if (kernels::largest_magnitude(tail) == 0) return {0, std::exchange(x(0, 0), 1)};
@@ -44,7 +44,7 @@ Reflection make_reflector(View x) {
 PanelFactors factor_unblocked(View panel, Need need) {
   const Index width = panel.columns;
   PanelFactors factors{Matrix(width, width), Matrix(width, width)};
-  Matrix t(width, need == Need::kWholeT ? width : 0);
+  Matrix t(width, need == Need::whole_t ? width : 0);
   std::vector<double> dots(static_cast<std::size_t>(width));
   for (Index j = 0; j < width; ++j) {
     const auto [tau, beta] = make_reflector(panel.block({j, panel.rows}, {j, j + 1}));
@@ -57,15 +57,15 @@ PanelFactors factor_unblocked(View panel, Need need) {
     const View rest = panel.rows_from(j - std::min(j, (j + 8 - panel.rows % 8) % 8));
     const double* v = &rest(0, j);
     // One pass gives vᵀ times the later columns, for their update, and the earlier ones, for T.
-    const Index first = need == Need::kWholeT ? 0 : j + 1;
+    const Index first = need == Need::whole_t ? 0 : j + 1;
     std::ranges::fill(dots, 0);
     kernels::add_column_dots(-tau, rest.column_block({first, width}), v, dots.data() + first);
     kernels::add_outer_product(1, v, dots.data() + j + 1, rest.column_block({j + 1, width}));
-    if (need == Need::kTauOnly) continue;
+    if (need == Need::tau_only) continue;
     kernels::add_matrix_vector(1, t.view().block({0, j}, {0, j}), dots.data(), 1, &t(0, j));
     t(j, j) = tau;
   }
-  if (need == Need::kWholeT) transpose(t, factors.t_transposed);
+  if (need == Need::whole_t) transpose(t, factors.t_transposed);
   return factors;
 }
 

@@ -50,10 +50,10 @@ char separator_of(std::string_view line) {
 
 /// Whether a cell is meant as an entry, even a damaged or missing one, rather than as a name.
 bool looks_like_entry(std::string_view cell) {
-  constexpr std::array kMissing{"na", "n/a", "#n/a", "null", "none", "-", "?"};
+  constexpr std::array missing_marks{"na", "n/a", "#n/a", "null", "none", "-", "?"};
   const std::size_t start = cell.find_first_not_of("+-.,($'");
   return (start != std::string_view::npos && is_digit(cell[start])) || parse_double(cell) ||
-         std::ranges::count(kMissing, lower_case(cell)) > 0;
+         std::ranges::count(missing_marks, lower_case(cell)) > 0;
 }
 
 /// 0, 1, 2 and so on, which pandas writes over columns that have no names.
@@ -210,12 +210,12 @@ Dialect read_dialect(TextSlabs& text, Header header) {
     if (!holds_data(line) || line.starts_with("sep=")) continue;
     const Cells cells = cells_of(line);
     if (cells.empty()) continue;
-    const bool is_heading = header == Header::kPresent && heading.names == 0;
-    if (is_heading || (header != Header::kAbsent && (is_names(cells) || is_title(cells, rest)))) {
+    const bool is_heading = header == Header::present && heading.names == 0;
+    if (is_heading || (header != Header::absent && (is_names(cells) || is_title(cells, rest)))) {
       heading = {cells.size(), cells[0].empty() && cells.size() > 1 && !cells[1].empty()};
       continue;
     }
-    if (header == Header::kDetect) check_first_row(line, cells, heading);
+    if (header == Header::detect) check_first_row(line, cells, heading);
     Dialect dialect{separator_of(line), false,
                     heading.has_row_labels && heading.names == cells.size()};
     dialect.columns = std::ssize(cells) - (dialect.has_row_labels ? 1 : 0);

@@ -5,7 +5,7 @@
 namespace tercet::qr {
 
 /// Whether a table's first line names its columns.
-enum class Header { kDetect, kPresent, kAbsent };
+enum class Header { detect, present, absent };
 
 /// How a table of numbers is written.
 struct Dialect {

@@ -12,12 +12,12 @@ bool is_banner(std::string_view line) {
   return start != std::string_view::npos && lower_case(line.substr(start, 12)) == "matrixmarket";
 }
 
-enum class Symmetry { kGeneral, kSymmetric, kSkew };
+enum class Symmetry { general, symmetric, skew };
 
 struct Banner {
   bool is_array = false;
   bool is_pattern = false;
-  Symmetry symmetry = Symmetry::kGeneral;
+  Symmetry symmetry = Symmetry::general;
 };
 
 /// The position of a banner's `word` among `choices`.
@@ -38,12 +38,12 @@ Banner parse_banner(std::string_view line) {
     throw TextFault{line.data(), "the matrix is complex; entries must be real"};
   }
   choice(words[1], {"matrix"});
-  constexpr Symmetry kSymmetries[] = {Symmetry::kGeneral, Symmetry::kSymmetric, Symmetry::kSkew,
-                                      Symmetry::kSymmetric};
+  constexpr Symmetry symmetries[] = {Symmetry::general, Symmetry::symmetric, Symmetry::skew,
+                                     Symmetry::symmetric};
   const Banner banner{
       choice(words[2], {"array", "coordinate"}) == 0,
       choice(words[3], {"pattern", "real", "double", "integer", "unsigned-integer"}) == 0,
-      kSymmetries[choice(words[4], {"general", "symmetric", "skew-symmetric", "hermitian"})]};
+      symmetries[choice(words[4], {"general", "symmetric", "skew-symmetric", "hermitian"})]};
   if (banner.is_array && banner.is_pattern) {
     throw TextFault{line.data(), "a pattern must be in coordinate format"};
   }
@@ -79,7 +79,7 @@ class MatrixMarket final : public Source {
     });
   }
 
-  [[nodiscard]] Layout layout() const override { return layout_; }
+  Layout layout() const override { return layout_; }
 
   bool next(Slab& slab) override {
     if (!text_->refill()) {
@@ -88,7 +88,7 @@ class MatrixMarket final : public Source {
                        declared_);
     }
     text_->explain([&] { parse_slab(slab); });
-    if (banner_.symmetry != Symmetry::kGeneral) mirror(slab);
+    if (banner_.symmetry != Symmetry::general) mirror(slab);
     return true;
   }
 
@@ -115,18 +115,18 @@ class MatrixMarket final : public Source {
     layout_ = {numbers[0], numbers[1]};
     const Index n = layout_.columns;
     check_matrix_size(layout_.rows, n, text_->place(line.data()));
-    if (banner_.symmetry != Symmetry::kGeneral && layout_.rows != n) {
+    if (banner_.symmetry != Symmetry::general && layout_.rows != n) {
       throw TextFault{line.data(), "a symmetric or skew-symmetric matrix must be square"};
     }
-    const Index stored = banner_.symmetry == Symmetry::kGeneral
+    const Index stored = banner_.symmetry == Symmetry::general
                              ? layout_.rows * n
                              : n * (n + 1) / 2 - n * first_stored_row(0);
     declared_ = banner_.is_array ? stored : numbers[2];
     packed_ = {first_stored_row(0), 0, 0};
   }
 
-  [[nodiscard]] Index first_stored_row(Index column) const {
-    return column + (banner_.symmetry == Symmetry::kSkew ? 1 : 0);
+  Index first_stored_row(Index column) const {
+    return column + (banner_.symmetry == Symmetry::skew ? 1 : 0);
   }
 
   void parse_slab(Slab& slab) {
@@ -173,7 +173,7 @@ class MatrixMarket final : public Source {
       if (*at == '\n') throw TextFault{at, "the entry has no value"};
       entry.value = take_number(at, end);
     }
-    if (banner_.symmetry == Symmetry::kSkew && entry.row == entry.column && entry.value != 0) {
+    if (banner_.symmetry == Symmetry::skew && entry.row == entry.column && entry.value != 0) {
       throw TextFault{at, "a skew-symmetric matrix has only zeros on its diagonal"};
     }
     return entry;
@@ -185,7 +185,7 @@ class MatrixMarket final : public Source {
       slab.entries.push_back({packed_.row, packed_.column, value});
       if (++packed_.row == layout_.rows) packed_.row = first_stored_row(++packed_.column);
     }
-    const double sign = banner_.symmetry == Symmetry::kSkew ? -1 : 1;
+    const double sign = banner_.symmetry == Symmetry::skew ? -1 : 1;
     for (std::size_t i = 0, stored = slab.entries.size(); i < stored; ++i) {
       const auto [row, column, value] = slab.entries[i];
       if (row == column) continue;

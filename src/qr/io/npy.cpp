@@ -10,7 +10,7 @@
 namespace tercet::qr {
 namespace {
 
-constexpr char kNativeOrder = std::endian::native == std::endian::little ? '<' : '>';
+constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
 /// IEEE binary16.
 struct Half {
@@ -65,7 +65,7 @@ void parse_type(std::string_view value, NpyHeader& header, const std::string& na
   const std::string_view type = is_quoted ? value.substr(1, value.find(value[0], 1) - 1) : value;
   if (is_quoted && type.size() >= 3 &&
       std::string_view("<>|=").find(type[0]) != std::string_view::npos) {
-    header.is_swapped = (type[0] == '<' || type[0] == '>') && type[0] != kNativeOrder;
+    header.is_swapped = (type[0] == '<' || type[0] == '>') && type[0] != native_order;
     header.kind = type[1];
     header.entry_bytes = parse_integer(type.substr(2)).value_or(0);
     if (header.kind == 'c')
@@ -89,7 +89,7 @@ void parse_shape(std::string_view value, Source::Layout& layout, const std::stri
   layout.rows = parse_integer(words[0]).value_or(-1);
   layout.columns = words.size() == 2 ? parse_integer(words[1]).value_or(-1) : 1;
   check_matrix_size(layout.rows, layout.columns, name);
-  if (layout.columns == 1) layout.order = Order::kByColumns;
+  if (layout.columns == 1) layout.order = Order::by_columns;
 }
 
 std::string read_exactly(InputStream& stream, std::size_t bytes) {
@@ -113,7 +113,7 @@ class NpyStream final : public Source {
   NpyStream(InputStream stream, const NpyHeader& header)
       : stream_(std::move(stream)), header_(header) {}
 
-  [[nodiscard]] Layout layout() const override { return header_.layout; }
+  Layout layout() const override { return header_.layout; }
 
   bool next(Slab& slab) override {
     if (read_ == header_.entries()) {
@@ -121,7 +121,7 @@ class NpyStream final : public Source {
       if (char extra = 0; stream_.read({&extra, 1}) == 0) return false;
       throw InputError("{}: too long: it goes on after its {} entries", stream_.name(), read_);
     }
-    slab.run.resize(std::min(kSlabEntries, header_.entries() - read_));
+    slab.run.resize(std::min(slab_entries, header_.entries() - read_));
     header_.decode(read_, slab.run, stream_.name(), [&](std::span<std::byte> bytes) {
       const auto count =
           static_cast<Index>(stream_.read({reinterpret_cast<char*>(bytes.data()), bytes.size()}));
@@ -156,7 +156,7 @@ void NpyHeader::decode(Index first, std::span<double> values, const std::string&
   if (std::isfinite(kernels::largest_magnitude(values))) return;
   const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
   const Index at = first + (bad - values.begin());
-  const bool by_rows = layout.order == Order::kByRows;
+  const bool by_rows = layout.order == Order::by_rows;
   throw InputError("{}: the entry [{}, {}], counting from 0, is {}; entries must be finite", name,
                    by_rows ? at / layout.columns : at % layout.rows,
                    by_rows ? at % layout.columns : at / layout.rows,
@@ -164,16 +164,16 @@ void NpyHeader::decode(Index first, std::span<double> values, const std::string&
 }
 
 NpyHeader read_npy_header(InputStream& stream, std::string_view start) {
-  constexpr std::size_t kLongestHeader = 1 << 20;
+  constexpr std::size_t longest_header = 1 << 20;
   const std::string& name = stream.name();
-  const int version = start.size() > kNpyMagic.size() ? start[kNpyMagic.size()] : 1;
+  const int version = start.size() > npy_magic.size() ? start[npy_magic.size()] : 1;
   if (version < 1 || version > 3) throw InputError("{}: unknown .npy version {}", name, version);
   const std::string length_bytes = read_exactly(stream, version == 1 ? 2 : 4);
   std::size_t length = 0;
   for (std::size_t i = length_bytes.size(); i-- > 0;) {
     length = length << 8 | static_cast<unsigned char>(length_bytes[i]);
   }
-  if (length > kLongestHeader)
+  if (length > longest_header)
     throw InputError("{}: the .npy header claims {} bytes", name, length);
   const std::string text = read_exactly(stream, length);
 
@@ -182,7 +182,7 @@ NpyHeader read_npy_header(InputStream& stream, std::string_view start) {
   parse_type(value_of("descr", text, name), header, name);
   const std::string_view fortran_order = value_of("fortran_order", text, name);
   if (fortran_order.starts_with("False")) {
-    header.layout.order = Order::kByRows;
+    header.layout.order = Order::by_rows;
   } else if (!fortran_order.starts_with("True")) {
     throw InputError("{}: 'fortran_order' in the .npy header is neither True nor False", name);
   }
@@ -196,12 +196,12 @@ std::unique_ptr<Source> stream_npy(InputStream stream, const NpyHeader& header) 
 }
 
 std::string npy_header_text(Index rows, Index columns) {
-  constexpr int kLength = 118;  // With the ten bytes before it, two cache lines.
+  constexpr int header_length = 118;  // With the ten bytes before it, two cache lines.
   const std::string dictionary =
-      fmt::format("{{'descr': '{}f8', 'fortran_order': True, 'shape': ({}, {}), }}", kNativeOrder,
+      fmt::format("{{'descr': '{}f8', 'fortran_order': True, 'shape': ({}, {}), }}", native_order,
                   rows, columns);
-  return std::string(kNpyMagic) + std::string{1, 0, kLength, 0} +
-         fmt::format("{:<{}}\n", dictionary, kLength - 1);
+  return std::string(npy_magic) + std::string{1, 0, header_length, 0} +
+         fmt::format("{:<{}}\n", dictionary, header_length - 1);
 }
 
 }  // namespace tercet::qr

@@ -6,7 +6,7 @@
 
 namespace tercet::qr {
 
-inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 struct NpyHeader {
   Source::Layout layout;
@@ -15,7 +15,7 @@ struct NpyHeader {
   bool is_swapped = false;  ///< Whether its byte order is not this machine's.
   Index data_offset = 0;
 
-  [[nodiscard]] Index entries() const { return layout.rows * layout.columns; }
+  Index entries() const { return layout.rows * layout.columns; }
 
   /// Fills `values` with the entries from number `first` on, taking their bytes from read(bytes).
   /// Refuses any that is not finite.

@@ -35,9 +35,9 @@ bool is_shareable(const InputStream& stream) {
 
 /// The system clears each page as it is first written, which threads do best on pages of their own.
 void touch_pages(View zeros, int threads) {
-  constexpr Index kPageEntries = 512;
+  constexpr Index page_entries = 512;
   for_columns(zeros, threads, [&](Index j) {
-    for (Index i = 0; i < zeros.rows; i += kPageEntries) zeros(i, j) = 0;
+    for (Index i = 0; i < zeros.rows; i += page_entries) zeros(i, j) = 0;
   });
 }
 
@@ -52,9 +52,9 @@ void decode_at(Readable& file, const NpyHeader& header, Index first, std::span<d
 }  // namespace
 
 void check_matrix_size(Index rows, Index columns, std::string_view place) {
-  constexpr Index kMostEntries = Index{1} << 50;
+  constexpr Index most_entries = Index{1} << 50;
   if (rows < 0 || columns < 0) throw InputError("{}: the size is not two whole numbers", place);
-  if (std::max<Index>(rows, 1) <= kMostEntries / std::max<Index>(columns, 1)) return;
+  if (std::max<Index>(rows, 1) <= most_entries / std::max<Index>(columns, 1)) return;
   throw InputError("{}: a {} x {} matrix needs {:.3g} bytes; the limit is 2^50 entries", place,
                    rows, columns, 8 * static_cast<double>(rows) * static_cast<double>(columns));
 }
@@ -70,7 +70,7 @@ MatrixReader::MatrixReader(const std::string& path, Communicator& ranks, int thr
 void MatrixReader::open(Header header) {
   InputStream stream(path_);
   const std::string start = take_start(stream);
-  if (!start.starts_with(kNpyMagic)) {
+  if (!start.starts_with(npy_magic)) {
     source_ = open_text(std::move(stream), start, header, threads_);
   } else if (const NpyHeader npy = read_npy_header(stream, start); is_shareable(stream)) {
     shared_npy_ = npy;
@@ -111,10 +111,10 @@ void MatrixReader::read_on_threads(const DistributedView& matrix) {
   const NpyHeader& header = *shared_npy_;
   const File file = File::open_to_read(path_);
   std::vector<std::vector<double>> buffers(threads_);
-  parallel_for(ceiling_divide(header.entries(), kSlabEntries), threads_,
+  parallel_for(ceiling_divide(header.entries(), slab_entries), threads_,
                [&](Index slab, int thread) {
-                 const Index first = slab * kSlabEntries;
-                 buffers[thread].resize(std::min(kSlabEntries, header.entries() - first));
+                 const Index first = slab * slab_entries;
+                 buffers[thread].resize(std::min(slab_entries, header.entries() - first));
                  decode_at(file, header, first, buffers[thread], path_);
                  store_run(matrix, layout_.order, first, buffers[thread], 1);
                });

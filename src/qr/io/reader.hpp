@@ -11,10 +11,10 @@ class MatrixReader {
  public:
   /// Reads as far as is needed to know the size.
   MatrixReader(const std::string& path, Communicator& ranks, int threads,
-               Header header = Header::kDetect);
+               Header header = Header::detect);
 
-  [[nodiscard]] Index rows() const { return layout_.rows; }
-  [[nodiscard]] Index columns() const { return layout_.columns; }
+  Index rows() const { return layout_.rows; }
+  Index columns() const { return layout_.columns; }
 
   /// Fills a matrix of zeros of that size.
   void read(const DistributedView& matrix);

@@ -20,11 +20,11 @@ class Source {
   struct Layout {
     Index rows = 0;
     Index columns = 0;
-    Order order = Order::kByColumns;
+    Order order = Order::by_columns;
   };
 
   virtual ~Source() = default;
-  [[nodiscard]] virtual Layout layout() const = 0;
+  virtual Layout layout() const = 0;
   /// Refills the empty `slab`. False, with nothing in it, at the end of a complete file.
   virtual bool next(Slab& slab) = 0;
 };

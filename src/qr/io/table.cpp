@@ -29,7 +29,7 @@ class Table final : public Source {
     }
   }
 
-  [[nodiscard]] Layout layout() const override { return {rows_, dialect_.columns, Order::kByRows}; }
+  Layout layout() const override { return {rows_, dialect_.columns, Order::by_rows}; }
 
   bool next(Slab& slab) override {
     if (!kept_.empty()) {

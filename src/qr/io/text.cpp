@@ -6,8 +6,8 @@
 namespace tercet::qr {
 namespace {
 
-constexpr std::size_t kSlabBytes = std::size_t{2} << 20;
-constexpr std::size_t kLongestLine = std::size_t{128} << 20;
+constexpr std::size_t slab_bytes = std::size_t{2} << 20;
+constexpr std::size_t longest_line = std::size_t{128} << 20;
 
 /// As std::count, in sums of bytes that the compiler vectorises.
 Index count_line_ends(std::string_view text) {
@@ -37,7 +37,7 @@ TextSlabs::TextSlabs(InputStream stream, std::string_view start)
 
 void TextSlabs::read_ahead() {
   if (std::exchange(has_read_ahead_, true)) return;
-  ahead_.resize(kSlabBytes);
+  ahead_.resize(slab_bytes);
   ahead_.resize(stream_.read(ahead_));
   if (ends_lines_with_return_) std::ranges::replace(ahead_, '\r', '\n');
 }
@@ -55,9 +55,9 @@ bool TextSlabs::refill() {
   buffer_.erase(0, std::exchange(slab_end_, 0));
   for (std::size_t searched = 0; buffer_.find('\n', searched) == std::string::npos;) {
     searched = buffer_.size();
-    if (searched > kLongestLine) {
+    if (searched > longest_line) {
       throw InputError("{}: the line is longer than {}", place(buffer_.data()),
-                       format_bytes(kLongestLine));
+                       format_bytes(longest_line));
     }
     if (read_more()) continue;
     if (buffer_.empty()) return false;

@@ -26,7 +26,7 @@ class TextSlabs {
   TextSlabs(InputStream stream, std::string_view start);
 
   /// What is left of the current slab. Every line ends with '\n'.
-  [[nodiscard]] std::string_view text() const { return rest_; }
+  std::string_view text() const { return rest_; }
   void consume(std::size_t bytes) { rest_.remove_prefix(bytes); }
   /// Reads on if the slab is used up. False at the end of the input.
   bool refill();
@@ -38,10 +38,10 @@ class TextSlabs {
   /// Appends to `slab` what `parse` appends for each piece.
   void parse_rest(int threads, const PieceParser& parse, Slab& slab);
 
-  [[nodiscard]] const std::string& name() const { return stream_.name(); }
-  [[nodiscard]] const InputStream& stream() const { return stream_; }
+  const std::string& name() const { return stream_.name(); }
+  const InputStream& stream() const { return stream_; }
   /// "FILE: line N" for a place in the current slab.
-  [[nodiscard]] std::string place(const char* where) const;
+  std::string place(const char* where) const;
 
   /// Runs `step`, turning a TextFault into an InputError.
   template <class Step>

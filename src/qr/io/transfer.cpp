@@ -17,7 +17,7 @@ class Lines {
  public:
   Lines(const DistributedView& matrix, Order order)
       : matrix_(matrix),
-        by_rows_(order == Order::kByRows),
+        by_rows_(order == Order::by_rows),
         along_(by_rows_ ? matrix.columns : matrix.rows),
         lines_(by_rows_ ? matrix.rows : matrix.columns) {}
 
@@ -43,7 +43,7 @@ class Lines {
         const DistributedView theirs{
             {}, matrix_.rows.seen_by(row), matrix_.columns.seen_by(column)};
         body(matrix_.grid->rank_at(row, column),
-             Lines(theirs, by_rows_ ? Order::kByRows : Order::kByColumns));
+             Lines(theirs, by_rows_ ? Order::by_rows : Order::by_columns));
       }
     }
   }
@@ -70,7 +70,7 @@ class Lines {
   void store(const Rectangle& part, ConstView share, int threads) const {
     const View place = local(part);
     const Index pieces =
-        std::clamp<Index>(8 * share.rows * share.columns / kSlabEntries, 1, threads);
+        std::clamp<Index>(8 * share.rows * share.columns / slab_entries, 1, threads);
     parallel_for(pieces, threads, [&](Index piece, int) {
       const Range lines = qr::share(share.columns, piece, pieces, by_rows_ ? 8 : 1);
       by_rows_ ? transpose(share.column_block(lines), place.row_block(lines))
@@ -83,7 +83,7 @@ class Lines {
   }
 
  private:
-  [[nodiscard]] View local(const Rectangle& part) const {
+  View local(const Rectangle& part) const {
     return (by_rows_ ? matrix_.block(part.lines, part.along)
                      : matrix_.block(part.along, part.lines))
         .local;

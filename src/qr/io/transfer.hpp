@@ -8,17 +8,17 @@
 namespace tercet::qr {
 
 /// How a file counts off a matrix's entries.
-enum class Order { kByColumns, kByRows };
+enum class Order { by_columns, by_rows };
 
 /// How many entries a rank reads or writes at a time: few enough to stay in the cache.
-inline constexpr Index kSlabEntries = Index{1} << 18;
+inline constexpr Index slab_entries = Index{1} << 18;
 
 /// Calls body(this rank's run) once a round, with the ranks taking a file's slabs in turn.
 template <class Body>
 void for_slabs(Index entries, const Communicator& ranks, const Body& body) {
-  for (Index round = 0; round < entries; round += kSlabEntries * ranks.size()) {
-    const Index first = std::min(entries, round + kSlabEntries * ranks.rank());
-    body(Range{first, std::min(entries, first + kSlabEntries)});
+  for (Index round = 0; round < entries; round += slab_entries * ranks.size()) {
+    const Index first = std::min(entries, round + slab_entries * ranks.rank());
+    body(Range{first, std::min(entries, first + slab_entries)});
   }
 }
 

@@ -14,12 +14,12 @@ namespace {
 /// The shortest digits that read back exactly. `first` is the number of the first value in a text
 /// that has `a_line` of them on each line.
 std::string as_text(std::span<const double> values, Index first, Index a_line, char separator) {
-  constexpr std::size_t kLongestNumber = 25;
-  std::string text(values.size() * kLongestNumber, '\0');
+  constexpr std::size_t longest_number = 25;
+  std::string text(values.size() * longest_number, '\0');
   char* at = text.data();
   Index left = a_line - first % a_line;
   for (const double value : values) {
-    at = std::to_chars(at, at + kLongestNumber, value).ptr;
+    at = std::to_chars(at, at + longest_number, value).ptr;
     *at++ = --left == 0 ? '\n' : separator;
     if (left == 0) left = a_line;
   }
@@ -44,18 +44,18 @@ MatrixWriter::Format MatrixWriter::format_of(const std::string& path) {
                        ending);
     }
   }
-  if (name.ends_with(".npy")) return Format::kNpy;
-  if (name.ends_with(".csv")) return Format::kCsv;
-  return name.ends_with(".tsv") ? Format::kTsv : Format::kMatrixMarket;
+  if (name.ends_with(".npy")) return Format::npy;
+  if (name.ends_with(".csv")) return Format::csv;
+  return name.ends_with(".tsv") ? Format::tsv : Format::matrix_market;
 }
 
 Order MatrixWriter::order() const {
-  return format_ == Format::kCsv || format_ == Format::kTsv ? Order::kByRows : Order::kByColumns;
+  return format_ == Format::csv || format_ == Format::tsv ? Order::by_rows : Order::by_columns;
 }
 
 std::string MatrixWriter::head(const DistributedView& matrix) const {
-  if (format_ == Format::kNpy) return npy_header_text(matrix.rows.size, matrix.columns.size);
-  if (format_ != Format::kMatrixMarket) return {};
+  if (format_ == Format::npy) return npy_header_text(matrix.rows.size, matrix.columns.size);
+  if (format_ != Format::matrix_market) return {};
   return fmt::format("%%MatrixMarket matrix array real general\n{} {}\n", matrix.rows.size,
                      matrix.columns.size);
 }
@@ -64,7 +64,7 @@ void MatrixWriter::write(const DistributedView& matrix, Part part) {
   const StageTimer timer("write");
   std::string draft = file_ ? file_->draft_path() : "";
   ranks_.broadcast_resizing(draft);
-  const bool in_parallel = format_ == Format::kNpy && !draft.empty();
+  const bool in_parallel = format_ == Format::npy && !draft.empty();
   in_parallel ? write_shared(matrix, part, draft) : write_streamed(matrix, part);
   values_ = std::vector<double>();
 }
@@ -76,8 +76,8 @@ void MatrixWriter::commit() {
 void MatrixWriter::gather(const DistributedView& matrix, Part part, Range run) {
   values_.resize(run.size());
   gather_run(matrix, order(), run.begin, values_);
-  if (part == Part::kWhole || run.empty()) return;
-  const bool by_rows = order() == Order::kByRows;
+  if (part == Part::whole || run.empty()) return;
+  const bool by_rows = order() == Order::by_rows;
   const Index length = by_rows ? matrix.columns.size : matrix.rows.size;
   for (Index line = run.begin / length; line * length < run.end; ++line) {
     const Range below = by_rows ? Range{0, std::min(line, length)} : Range{line + 1, length};
@@ -91,12 +91,12 @@ void MatrixWriter::gather(const DistributedView& matrix, Part part, Range run) {
 void MatrixWriter::write_streamed(const DistributedView& matrix, Part part) {
   agreed_on_root(ranks_, [&] { file_->write(head(matrix)); });
   const Index entries = matrix.rows.size * matrix.columns.size;
-  for (Index first = 0; first < entries; first += kSlabEntries / 2) {
-    const Index end = std::min(entries, first + kSlabEntries / 2);
+  for (Index first = 0; first < entries; first += slab_entries / 2) {
+    const Index end = std::min(entries, first + slab_entries / 2);
     gather(matrix, part, {first, ranks_.is_root() ? end : first});
     agreed_on_root(ranks_, [&] {
-      format_ == Format::kNpy ? file_->write(std::as_bytes(std::span(values_)))
-                              : write_text(first, matrix.columns.size);
+      format_ == Format::npy ? file_->write(std::as_bytes(std::span(values_)))
+                             : write_text(first, matrix.columns.size);
     });
   }
 }
@@ -107,7 +107,7 @@ void MatrixWriter::write_text(Index first, Index columns) {
     const Range some = share(std::ssize(values_), piece, threads_);
     texts[piece] =
         as_text(std::span(values_).subspan(some.begin, some.size()), first + some.begin,
-                order() == Order::kByRows ? columns : 1, format_ == Format::kCsv ? ',' : '\t');
+                order() == Order::by_rows ? columns : 1, format_ == Format::csv ? ',' : '\t');
   });
   for (const std::string& text : texts) file_->write(text);
 }

@@ -11,23 +11,23 @@ namespace tercet::qr {
 /// Numbers are written so that they read back exactly. Every call is collective.
 class MatrixWriter {
  public:
-  enum class Part { kWhole, kUpperTriangle };
+  enum class Part { whole, upper_triangle };
 
   /// Finds an unwritable place, or one that names one of `inputs`, before the work starts.
   MatrixWriter(const std::string& path, std::span<const std::string> inputs, Communicator& ranks,
                int threads);
 
-  /// With kUpperTriangle, zeros are written for whatever lies below the diagonal.
-  void write(const DistributedView& matrix, Part part = Part::kWhole);
+  /// With upper_triangle, zeros are written for whatever lies below the diagonal.
+  void write(const DistributedView& matrix, Part part = Part::whole);
   /// Makes the file appear.
   void commit();
 
  private:
-  enum class Format { kMatrixMarket, kNpy, kCsv, kTsv };
+  enum class Format { matrix_market, npy, csv, tsv };
   static Format format_of(const std::string& path);
 
-  [[nodiscard]] Order order() const;
-  [[nodiscard]] std::string head(const DistributedView& matrix) const;
+  Order order() const;
+  std::string head(const DistributedView& matrix) const;
   void gather(const DistributedView& matrix, Part part, Range run);
   void write_streamed(const DistributedView& matrix, Part part);
   void write_text(Index first, Index columns);

@@ -8,18 +8,18 @@ namespace tercet::qr::kernels {
 
 /// Zeros of a left factor that a product may skip. They are still stored as zeros.
 enum class Shape {
-  kDense,
-  kLower,  ///< a(i, j) = 0 for j > i.
+  dense,
+  lower,  ///< a(i, j) = 0 for j > i.
 };
 
 /// The height of the products' register tile: blocks that are multiples of it waste nothing.
 Index tile_rows();
 
 /// c += factor * a b, for an `a` of up to a few hundred columns.
-void add_product(double factor, ConstView a, ConstView b, View c, Shape shape = Shape::kDense);
+void add_product(double factor, ConstView a, ConstView b, View c, Shape shape = Shape::dense);
 
 /// c += aᵀ b, for an `a` of up to a few hundred columns.
-void add_transposed_product(ConstView a, ConstView b, View c, Shape shape = Shape::kDense);
+void add_transposed_product(ConstView a, ConstView b, View c, Shape shape = Shape::dense);
 
 /// gram += aᵀ a in the upper triangle. What lies below the diagonal is unspecified afterwards.
 void add_gram(ConstView a, View gram);

@@ -16,7 +16,7 @@ namespace tercet::qr::kernels::HWY_NAMESPACE {
 HWY_INLINE Vector product_error(Vector a, Vector b, Vector product) {
   if constexpr (HWY_NATIVE_FMA) return hn::MulSub(a, b, product);
   const auto upper_half = [](Vector x) HWY_ATTR {  // Veltkamp's split.
-    const Vector stretched = hn::Mul(x, hn::Set(kDoubles, 0x1p27 + 1));
+    const Vector stretched = hn::Mul(x, hn::Set(doubles, 0x1p27 + 1));
     return hn::Sub(stretched, hn::Sub(stretched, x));
   };
   const Vector a_high = upper_half(a);
@@ -47,25 +47,25 @@ struct LongVector {
 };
 
 void add_lanes(const LongVector& sums, double& high, double& low) {
-  HWY_ALIGN double highs[kLanes];
-  hn::Store(sums.high, kDoubles, highs);
-  low += hn::GetLane(hn::SumOfLanes(kDoubles, sums.low));
+  HWY_ALIGN double highs[lanes];
+  hn::Store(sums.high, doubles, highs);
+  low += hn::GetLane(hn::SumOfLanes(doubles, sums.low));
   for (const double value : highs) add_accurately(value, high, low);
 }
 
-/// The rows of `a` are a multiple of kLanes.
+/// The rows of `a` are a multiple of lanes.
 void subtract_whole_vectors(ConstView a, const double* x, const double* r, LongSums forward,
                             LongSums backward) {
   for (Index j = 0; j < a.columns; ++j) {
-    const Vector weight = hn::Set(kDoubles, x[j]);
-    LongVector dot{hn::Zero(kDoubles), hn::Zero(kDoubles)};
-    for (Index i = 0; i < a.rows; i += kLanes) {
-      const Vector entry = hn::Neg(hn::LoadU(kDoubles, &a(i, j)));
-      LongVector sum{hn::LoadU(kDoubles, forward.high + i), hn::LoadU(kDoubles, forward.low + i)};
+    const Vector weight = hn::Set(doubles, x[j]);
+    LongVector dot{hn::Zero(doubles), hn::Zero(doubles)};
+    for (Index i = 0; i < a.rows; i += lanes) {
+      const Vector entry = hn::Neg(hn::LoadU(doubles, &a(i, j)));
+      LongVector sum{hn::LoadU(doubles, forward.high + i), hn::LoadU(doubles, forward.low + i)};
       sum.add_product(entry, weight);
-      hn::StoreU(sum.high, kDoubles, forward.high + i);
-      hn::StoreU(sum.low, kDoubles, forward.low + i);
-      dot.add_product(entry, hn::LoadU(kDoubles, r + i));
+      hn::StoreU(sum.high, doubles, forward.high + i);
+      hn::StoreU(sum.low, doubles, forward.low + i);
+      dot.add_product(entry, hn::LoadU(doubles, r + i));
     }
     add_lanes(dot, backward.high[j], backward.low[j]);
   }
@@ -73,17 +73,17 @@ void subtract_whole_vectors(ConstView a, const double* x, const double* r, LongS
 
 void subtract_accurately(ConstView a, const double* x, const double* r, LongSums forward,
                          LongSums backward) {
-  constexpr Index kRowsInCache = 1024;
-  const Index whole = a.rows / kLanes * kLanes;
-  for (Index top = 0; top < whole; top += kRowsInCache) {
-    subtract_whole_vectors(a.row_block({top, std::min(whole, top + kRowsInCache)}), x, r + top,
+  constexpr Index rows_in_cache = 1024;
+  const Index whole = a.rows / lanes * lanes;
+  for (Index top = 0; top < whole; top += rows_in_cache) {
+    subtract_whole_vectors(a.row_block({top, std::min(whole, top + rows_in_cache)}), x, r + top,
                            {forward.high + top, forward.low + top}, backward);
   }
   const auto subtract_product = [](double left, double right, LongSums sums, Index at) HWY_ATTR {
     const double product = -left * right;
     add_accurately(product, sums.high[at], sums.low[at]);
-    sums.low[at] += hn::GetLane(product_error(hn::Set(kDoubles, -left), hn::Set(kDoubles, right),
-                                              hn::Set(kDoubles, product)));
+    sums.low[at] += hn::GetLane(
+        product_error(hn::Set(doubles, -left), hn::Set(doubles, right), hn::Set(doubles, product)));
   };
   for (Index j = 0; j < a.columns; ++j) {
     for (Index i = whole; i < a.rows; ++i) {

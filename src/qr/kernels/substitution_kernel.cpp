@@ -16,7 +16,7 @@ namespace tercet::qr::kernels::HWY_NAMESPACE {
 
 /// The columns solved together from `first` on. The odd few come first, where the work is least.
 Index strip_end(Index first, Index width) {
-  return first + (first == 0 ? (width - 1) % kTileColumns + 1 : kTileColumns);
+  return first + (first == 0 ? (width - 1) % tile_width + 1 : tile_width);
 }
 
 /// For each strip in turn, its rows down to the diagonal: -D⁻¹U above the diagonal and D⁻¹ on it.
@@ -27,40 +27,40 @@ void pack_multipliers(ConstView upper, double* HWY_RESTRICT packed,
     end = strip_end(first, upper.columns);
     for (Index j = first; j < end; ++j) {
       double* column = packed + j - first;
-      for (Index i = 0; i < j; ++i) column[i * kTileColumns] = -upper(i, j) * reciprocals[i];
-      column[j * kTileColumns] = reciprocals[j];
+      for (Index i = 0; i < j; ++i) column[i * tile_width] = -upper(i, j) * reciprocals[i];
+      column[j * tile_width] = reciprocals[j];
     }
-    packed += end * kTileColumns;
+    packed += end * tile_width;
   }
 }
 
-/// Solves for kColumns columns of `a` from `first` on. `strips` holds Y's earlier columns, packed,
-/// and gains these. The rows of `a` are a multiple of kTileRows.
-template <int kColumns>
+/// Solves for Columns columns of `a` from `first` on. `strips` holds Y's earlier columns, packed,
+/// and gains these. The rows of `a` are a multiple of tile_height.
+template <int Columns>
 HWY_NOINLINE void substitute_strip(View a, Index first, const double* multipliers, double* strips,
                                    ConstView upcoming) {
-  for (Index i = 0; i < a.rows; i += kTileRows) {
+  for (Index i = 0; i < a.rows; i += tile_height) {
     fetch_tile(upcoming.data + i, upcoming.stride, upcoming.columns);
     double* strip = strips + i * a.columns;
     double* corner = &a(i, first);
     const double* row = multipliers;
-    Tile<kTileVectors, kColumns> tile;
+    Tile<tile_vectors, Columns> tile;
     tile.load(corner, a.stride);
 #pragma GCC unroll 1
-    for (Index k = 0; k < first; ++k, strip += kTileRows, row += kTileColumns) {
+    for (Index k = 0; k < first; ++k, strip += tile_height, row += tile_width) {
       tile.add_term(strip, row, 1);
     }
-    for_constants<kColumns, kColumns>([&](int k, int j) HWY_ATTR {
+    for_constants<Columns, Columns>([&](int k, int j) HWY_ATTR {
       if (j < k) return;
-      const Vector multiplier = hn::Set(kDoubles, row[k * kTileColumns + j]);
-      for_constants<1, kTileVectors>([&](int, int v) HWY_ATTR {
+      const Vector multiplier = hn::Set(doubles, row[k * tile_width + j]);
+      for_constants<1, tile_vectors>([&](int, int v) HWY_ATTR {
         const Vector y = tile.sums[k][v];
         if (j > k) {
           tile.sums[j][v] = hn::MulAdd(y, multiplier, tile.sums[j][v]);
           return;
         }
-        hn::Store(y, kDoubles, strip + k * kTileRows + v * kLanes);
-        hn::StoreU(hn::Mul(y, multiplier), kDoubles, corner + k * a.stride + v * kLanes);
+        hn::Store(y, doubles, strip + k * tile_height + v * lanes);
+        hn::StoreU(hn::Mul(y, multiplier), doubles, corner + k * a.stride + v * lanes);
       });
     });
   }
@@ -71,9 +71,9 @@ void substitute_chunk(View a, const double* multipliers, double* strips, ConstVi
   const auto fetched_before = [&](Index j) {
     return next.empty() ? 0 : j * (j + 8) / (a.columns + 8);
   };
-  for (Index j = 0, end = 0; j < a.columns; j = end, multipliers += end * kTileColumns) {
+  for (Index j = 0, end = 0; j < a.columns; j = end, multipliers += end * tile_width) {
     end = strip_end(j, a.columns);
-    with_constant<kTileColumns>(end - j, [&](auto columns) HWY_ATTR {
+    with_constant<tile_width>(end - j, [&](auto columns) HWY_ATTR {
       substitute_strip<columns>(a, j, multipliers, strips,
                                 next.column_block({fetched_before(j), fetched_before(end)}));
     });
@@ -82,13 +82,13 @@ void substitute_chunk(View a, const double* multipliers, double* strips, ConstVi
 
 void substitute(View a, ConstView upper) {
   const Index width = a.columns;
-  const Index step = chunk_rows(width, kTileRows);
-  double* strips = scratch((step + kTileRows + width + kTileColumns) * width);
-  const View padded{strips + step * width, kTileRows, width, kTileRows};
-  double* multipliers = padded.data + kTileRows * width;
+  const Index step = chunk_rows(width, tile_height);
+  double* strips = scratch((step + tile_height + width + tile_width) * width);
+  const View padded{strips + step * width, tile_height, width, tile_height};
+  double* multipliers = padded.data + tile_height * width;
   pack_multipliers(upper, multipliers, strips);
 
-  const Index whole = a.rows / kTileRows * kTileRows;
+  const Index whole = a.rows / tile_height * tile_height;
   for (Index top = 0; top < whole; top += step) {
     const Index end = std::min(whole, top + step);
     substitute_chunk(a.row_block({top, end}), multipliers, strips,

@@ -21,36 +21,36 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Doubles = hn::ScalableTag<double>;
 using Vector = hn::Vec<Doubles>;
 
-inline constexpr Doubles kDoubles;
-inline constexpr Index kLanes = static_cast<Index>(hn::MaxLanes(kDoubles));
-inline constexpr Index kLineDoubles = 8;
+inline constexpr Doubles doubles;
+inline constexpr Index lanes = static_cast<Index>(hn::MaxLanes(doubles));
+inline constexpr Index line_doubles = 8;
 
 // The sums fill three quarters of the registers, of which x86 before AVX-512 has 16, others 32.
-inline constexpr int kTileVectors = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 2 : 4;
-inline constexpr int kTileColumns = 6;
-inline constexpr Index kTileRows = kTileVectors * kLanes;
+inline constexpr int tile_vectors = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 2 : 4;
+inline constexpr int tile_width = 6;
+inline constexpr Index tile_height = tile_vectors * lanes;
 
 HWY_INLINE void fetch(const double* address) { __builtin_prefetch(address, 0, 2); }
 
 /// Fetches a tile's height of each of `columns` columns.
 HWY_INLINE void fetch_tile(const double* corner, Index stride, Index columns) {
   for (Index j = 0; j < columns; ++j, corner += stride) {
-    for (Index i = 0; i < kTileRows; i += kLineDoubles) fetch(corner + i);
+    for (Index i = 0; i < tile_height; i += line_doubles) fetch(corner + i);
   }
 }
 
-/// Calls body with `count`, which is from 1 to kMost, as a compile-time constant.
-template <int kMost, class Body>
+/// Calls body with `count`, which is from 1 to Most, as a compile-time constant.
+template <int Most, class Body>
 HWY_INLINE void with_constant(Index count, const Body& body) {
-  if constexpr (kMost > 1) {
-    if (count < kMost) return with_constant<kMost - 1>(count, body);
+  if constexpr (Most > 1) {
+    if (count < Most) return with_constant<Most - 1>(count, body);
   }
-  body(std::integral_constant<int, kMost>{});
+  body(std::integral_constant<int, Most>{});
 }
 
 /// The width of the next strip when `left` columns remain. The last two share what is left, since
 /// a tile of one or two columns has too few sums to hide the latency of a multiply-add.
-HWY_INLINE Index strip_width(Index left, Index widest = kTileColumns) {
+HWY_INLINE Index strip_width(Index left, Index widest = tile_width) {
   if (left <= widest) return left;
   return left < 2 * widest ? (left + 1) / 2 : widest;
 }
@@ -68,39 +68,39 @@ struct FetchQueue {
 };
 
 /// Calls body(outer, inner) in two loops that are unrolled, so that arrays stay in registers.
-template <int kOuter, int kInner, class Body>
+template <int Outer, int Inner, class Body>
 HWY_INLINE void for_constants(const Body& body) {
 #pragma GCC unroll 8
-  for (int outer = 0; outer < kOuter; ++outer) {
+  for (int outer = 0; outer < Outer; ++outer) {
 #pragma GCC unroll 8
-    for (int inner = 0; inner < kInner; ++inner) body(outer, inner);
+    for (int inner = 0; inner < Inner; ++inner) body(outer, inner);
   }
 }
 
-/// A block of a product, summed in registers. The left factor is a packed strip: kTileRows rows,
+/// A block of a product, summed in registers. The left factor is a packed strip: tile_height rows,
 /// one column after another. The right factor is read where it lies.
-template <int kVectors, int kColumns>
+template <int Vectors, int Columns>
 struct Tile {
-  Vector sums[kColumns][kVectors];
+  Vector sums[Columns][Vectors];
 
   template <class Body>
   HWY_INLINE static void for_each(const Body& body) {
-    for_constants<kColumns, kVectors>(body);
+    for_constants<Columns, Vectors>(body);
   }
 
   HWY_INLINE void clear() {
-    for_each([&](int j, int v) HWY_ATTR { sums[j][v] = hn::Zero(kDoubles); });
+    for_each([&](int j, int v) HWY_ATTR { sums[j][v] = hn::Zero(doubles); });
   }
 
   HWY_INLINE void load(const double* c, Index stride) {
     for_each([&](int j, int v)
-                 HWY_ATTR { sums[j][v] = hn::LoadU(kDoubles, c + j * stride + v * kLanes); });
+                 HWY_ATTR { sums[j][v] = hn::LoadU(doubles, c + j * stride + v * lanes); });
   }
 
   HWY_INLINE void add_term(const double* strip, const double* b, Index stride) {
     for_each([&](int j, int v) HWY_ATTR {
-      sums[j][v] = hn::MulAdd(hn::Load(kDoubles, strip + v * kLanes),
-                              hn::Set(kDoubles, b[j * stride]), sums[j][v]);
+      sums[j][v] = hn::MulAdd(hn::Load(doubles, strip + v * lanes), hn::Set(doubles, b[j * stride]),
+                              sums[j][v]);
     });
   }
 
@@ -110,7 +110,7 @@ struct Tile {
   HWY_INLINE void add_terms(const double* strip, const double* b, Index stride, Index count,
                             const Hook& beside) {
 #pragma GCC unroll 1
-    for (Index k = 0; k < count; ++k, strip += kTileRows) {
+    for (Index k = 0; k < count; ++k, strip += tile_height) {
       beside(k);
       add_term(strip, b + k, stride);
     }
@@ -118,8 +118,8 @@ struct Tile {
 
   HWY_INLINE void add_to(double* c, Index stride) const {
     for_each([&](int j, int v) HWY_ATTR {
-      double* place = c + j * stride + v * kLanes;
-      hn::StoreU(hn::Add(sums[j][v], hn::LoadU(kDoubles, place)), kDoubles, place);
+      double* place = c + j * stride + v * lanes;
+      hn::StoreU(hn::Add(sums[j][v], hn::LoadU(doubles, place)), doubles, place);
     });
   }
 };

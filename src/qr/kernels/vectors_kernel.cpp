@@ -16,44 +16,44 @@
 HWY_BEFORE_NAMESPACE();
 namespace tercet::qr::kernels::HWY_NAMESPACE {
 
-constexpr int kColumnsAPass = 8;
+constexpr int columns_a_pass = 8;
 
 /// Calls body(row, keep) to cover `rows` rows, where keep(fresh, old) is `fresh` in the lanes
 /// that no earlier call covered.
 template <class Body>
 HWY_INLINE void for_vectors(Index rows, const Body& body) {
   Index i = 0;
-  for (; i + kLanes <= rows; i += kLanes)
+  for (; i + lanes <= rows; i += lanes)
     body(i, [](Vector fresh, Vector) HWY_ATTR { return fresh; });
   if (i == rows) return;
-  const auto repeated = hn::FirstN(kDoubles, static_cast<std::size_t>(i + kLanes - rows));
-  body(rows - kLanes,
+  const auto repeated = hn::FirstN(doubles, static_cast<std::size_t>(i + lanes - rows));
+  body(rows - lanes,
        [&](Vector fresh, Vector old) HWY_ATTR { return hn::IfThenElse(repeated, old, fresh); });
 }
 
 /// Calls body(first, count) for groups of columns, with `count` a compile-time constant.
 template <class Body>
 HWY_INLINE void for_column_groups(Index columns, const Body& body) {
-  for (Index j = 0; j < columns; j += kColumnsAPass) {
-    with_constant<kColumnsAPass>(columns - j, [&](auto count) HWY_ATTR { body(j, count); });
+  for (Index j = 0; j < columns; j += columns_a_pass) {
+    with_constant<columns_a_pass>(columns - j, [&](auto count) HWY_ATTR { body(j, count); });
   }
 }
 
-template <int kColumns>
-HWY_INLINE void add_columns(ConstView a, const Vector (&weights)[kColumns], double* y) {
+template <int Columns>
+HWY_INLINE void add_columns(ConstView a, const Vector (&weights)[Columns], double* y) {
   for_vectors(a.rows, [&](Index i, const auto& keep) HWY_ATTR {
-    const Vector old = hn::LoadU(kDoubles, y + i);
-    Vector sum = hn::Mul(hn::LoadU(kDoubles, &a(i, 0)), weights[0]);
+    const Vector old = hn::LoadU(doubles, y + i);
+    Vector sum = hn::Mul(hn::LoadU(doubles, &a(i, 0)), weights[0]);
 #pragma GCC unroll 8
-    for (int j = 1; j < kColumns; ++j) {
-      sum = hn::MulAdd(hn::LoadU(kDoubles, &a(i, j)), weights[j], sum);
+    for (int j = 1; j < Columns; ++j) {
+      sum = hn::MulAdd(hn::LoadU(doubles, &a(i, j)), weights[j], sum);
     }
-    hn::StoreU(keep(hn::Add(old, sum), old), kDoubles, y + i);
+    hn::StoreU(keep(hn::Add(old, sum), old), doubles, y + i);
   });
 }
 
 void matrix_vector(double factor, ConstView a, const double* x, Index step, double* y) {
-  if (a.rows < kLanes) {
+  if (a.rows < lanes) {
     for (Index i = 0; i < a.rows; ++i) {
       double sum = 0;
       for (Index j = 0; j < a.columns; ++j) sum += a(i, j) * x[j * step];
@@ -63,32 +63,31 @@ void matrix_vector(double factor, ConstView a, const double* x, Index step, doub
   }
   for_column_groups(a.columns, [&](Index first, auto count) HWY_ATTR {
     Vector weights[count];
-    for (int j = 0; j < count; ++j) weights[j] = hn::Set(kDoubles, factor * x[(first + j) * step]);
+    for (int j = 0; j < count; ++j) weights[j] = hn::Set(doubles, factor * x[(first + j) * step]);
     add_columns(a.column_block({first, first + count}), weights, y);
   });
 }
 
-template <int kColumns>
+template <int Columns>
 HWY_INLINE void add_dots(double factor, ConstView a, const double* x, double* y) {
-  Vector sums[kColumns];
-  for (Vector& sum : sums) sum = hn::Zero(kDoubles);
+  Vector sums[Columns];
+  for (Vector& sum : sums) sum = hn::Zero(doubles);
   for_vectors(a.rows, [&](Index i, const auto& keep) HWY_ATTR {
-    const Vector weight = keep(hn::LoadU(kDoubles, x + i), hn::Zero(kDoubles));
+    const Vector weight = keep(hn::LoadU(doubles, x + i), hn::Zero(doubles));
 #pragma GCC unroll 8
-    for (int j = 0; j < kColumns; ++j) {
-      sums[j] = hn::MulAdd(hn::LoadU(kDoubles, &a(i, j)), weight, sums[j]);
+    for (int j = 0; j < Columns; ++j) {
+      sums[j] = hn::MulAdd(hn::LoadU(doubles, &a(i, j)), weight, sums[j]);
     }
   });
 #pragma GCC unroll 8
-  for (int j = 0; j < kColumns; ++j)
-    y[j] += factor * hn::GetLane(hn::SumOfLanes(kDoubles, sums[j]));
+  for (int j = 0; j < Columns; ++j) y[j] += factor * hn::GetLane(hn::SumOfLanes(doubles, sums[j]));
 }
 
 void column_dots(double factor, ConstView a, const double* x, double* y) {
-  constexpr Index kRowsASum = 4096;  // Keeps x in the cache and rounding errors from piling up.
-  for (Index top = 0; top < a.rows; top += kRowsASum) {
-    const ConstView chunk = a.row_block({top, std::min(a.rows, top + kRowsASum)});
-    if (chunk.rows < kLanes) {
+  constexpr Index rows_a_sum = 4096;  // Keeps x in the cache and rounding errors from piling up.
+  for (Index top = 0; top < a.rows; top += rows_a_sum) {
+    const ConstView chunk = a.row_block({top, std::min(a.rows, top + rows_a_sum)});
+    if (chunk.rows < lanes) {
       for (Index j = 0; j < a.columns; ++j) {
         for (Index i = top; i < a.rows; ++i) y[j] += factor * a(i, j) * x[i];
       }
@@ -100,20 +99,20 @@ void column_dots(double factor, ConstView a, const double* x, double* y) {
   }
 }
 
-template <int kColumns>
-HWY_INLINE void add_multiples(const double* x, const Vector (&weights)[kColumns], View a) {
+template <int Columns>
+HWY_INLINE void add_multiples(const double* x, const Vector (&weights)[Columns], View a) {
   for_vectors(a.rows, [&](Index i, const auto& keep) HWY_ATTR {
-    const Vector along = hn::LoadU(kDoubles, x + i);
+    const Vector along = hn::LoadU(doubles, x + i);
 #pragma GCC unroll 8
-    for (int j = 0; j < kColumns; ++j) {
-      const Vector old = hn::LoadU(kDoubles, &a(i, j));
-      hn::StoreU(keep(hn::MulAdd(along, weights[j], old), old), kDoubles, &a(i, j));
+    for (int j = 0; j < Columns; ++j) {
+      const Vector old = hn::LoadU(doubles, &a(i, j));
+      hn::StoreU(keep(hn::MulAdd(along, weights[j], old), old), doubles, &a(i, j));
     }
   });
 }
 
 void outer_product(double factor, const double* x, const double* y, View a) {
-  if (a.rows < kLanes) {
+  if (a.rows < lanes) {
     for (Index j = 0; j < a.columns; ++j) {
       for (Index i = 0; i < a.rows; ++i) a(i, j) += x[i] * (factor * y[j]);
     }
@@ -121,24 +120,24 @@ void outer_product(double factor, const double* x, const double* y, View a) {
   }
   for_column_groups(a.columns, [&](Index first, auto count) HWY_ATTR {
     Vector weights[count];
-    for (int j = 0; j < count; ++j) weights[j] = hn::Set(kDoubles, factor * y[first + j]);
+    for (int j = 0; j < count; ++j) weights[j] = hn::Set(doubles, factor * y[first + j]);
     add_multiples(x, weights, a.column_block({first, first + count}));
   });
 }
 
 double magnitude(const double* values, Index count) {
   // x * 0 is zero unless x is infinite or NaN, which a maximum might drop.
-  Vector largest = hn::Zero(kDoubles);
-  Vector poison = hn::Zero(kDoubles);
+  Vector largest = hn::Zero(doubles);
+  Vector poison = hn::Zero(doubles);
   const auto take = [&](Vector some) HWY_ATTR {
     largest = hn::Max(largest, hn::Abs(some));
-    poison = hn::Add(poison, hn::Mul(some, hn::Zero(kDoubles)));
+    poison = hn::Add(poison, hn::Mul(some, hn::Zero(doubles)));
   };
   Index i = 0;
-  for (; i + kLanes <= count; i += kLanes) take(hn::LoadU(kDoubles, values + i));
-  for (; i < count; ++i) take(hn::Set(kDoubles, values[i]));
-  return hn::GetLane(hn::SumOfLanes(kDoubles, poison)) == 0
-             ? hn::GetLane(hn::MaxOfLanes(kDoubles, largest))
+  for (; i + lanes <= count; i += lanes) take(hn::LoadU(doubles, values + i));
+  for (; i < count; ++i) take(hn::Set(doubles, values[i]));
+  return hn::GetLane(hn::SumOfLanes(doubles, poison)) == 0
+             ? hn::GetLane(hn::MaxOfLanes(doubles, largest))
              : std::numeric_limits<double>::infinity();
 }
 

@@ -13,26 +13,24 @@ struct Axis {
   int me = 0;
   Index offset = 0;  ///< Where index 0 falls in the pattern that starts with rank 0's block.
 
-  [[nodiscard]] int owner(Index index) const {
-    return static_cast<int>((index + offset) / block % parts);
-  }
-  [[nodiscard]] bool owns(Index index) const { return owner(index) == me; }
+  int owner(Index index) const { return static_cast<int>((index + offset) / block % parts); }
+  bool owns(Index index) const { return owner(index) == me; }
 
   /// How many indices before `index` are mine: its local index, if it is mine too.
-  [[nodiscard]] Index local(Index index) const {
+  Index local(Index index) const {
     return parts == 1 ? index : mine_in_pattern(index + offset) - mine_in_pattern(offset);
   }
-  [[nodiscard]] Range local(Range range) const { return {local(range.begin), local(range.end)}; }
-  [[nodiscard]] Index local_size() const { return local(size); }
+  Range local(Range range) const { return {local(range.begin), local(range.end)}; }
+  Index local_size() const { return local(size); }
 
-  [[nodiscard]] Index global(Index local_index) const {
+  Index global(Index local_index) const {
     if (parts == 1) return local_index;
     const Index at = local_index + mine_in_pattern(offset);
     return (at / block * parts + me) * block + at % block - offset;
   }
 
   /// The end of the run of indices from `index` on that has one owner.
-  [[nodiscard]] Index run_end(Index index) const {
+  Index run_end(Index index) const {
     return parts == 1 ? size : std::min(size, index + block - (index + offset) % block);
   }
 
@@ -47,14 +45,12 @@ struct Axis {
     }
   }
 
-  [[nodiscard]] Axis slice(Range range) const {
-    return {range.size(), block, parts, me, offset + range.begin};
-  }
-  [[nodiscard]] Axis from(Index first) const { return slice({first, size}); }
-  [[nodiscard]] Axis seen_by(int rank) const { return {size, block, parts, rank, offset}; }
+  Axis slice(Range range) const { return {range.size(), block, parts, me, offset + range.begin}; }
+  Axis from(Index first) const { return slice({first, size}); }
+  Axis seen_by(int rank) const { return {size, block, parts, rank, offset}; }
 
  private:
-  [[nodiscard]] Index mine_in_pattern(Index length) const {
+  Index mine_in_pattern(Index length) const {
     const Index cycle = block * parts;
     return length / cycle * block + std::clamp<Index>(length % cycle - me * block, 0, block);
   }

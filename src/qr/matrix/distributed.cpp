@@ -31,14 +31,14 @@ void for_my_blocks(Whole whole, const DistributedView& matrix, const Body& body)
 }  // namespace
 
 Pages::Pages(Index doubles) {
-  constexpr std::size_t kLineBytes = 64;
+  constexpr std::size_t line_bytes = 64;
   const auto bytes = static_cast<std::size_t>(doubles) * sizeof(double);
-  std::size_t space = bytes + kLineBytes;
+  std::size_t space = bytes + line_bytes;
   void* start = std::calloc(space, 1);
   if (start == nullptr) throw std::bad_alloc();
   block_.reset(start);
   prefer_huge_pages(start, space);
-  values_ = static_cast<double*>(std::align(kLineBytes, bytes, start, space));
+  values_ = static_cast<double*>(std::align(line_bytes, bytes, start, space));
 }
 
 void Pages::Free::operator()(void* block) const { std::free(block); }
@@ -61,8 +61,8 @@ DistributedMatrix DistributedMatrix::clone(int threads) const {
 }
 
 DistributedMatrix DistributedMatrix::select_columns(std::span<const Index> columns) const {
-  constexpr Index kEntriesAtOnce = Index{1} << 19;
-  const Index step = ceiling_divide(kEntriesAtOnce, std::max<Index>(1, rows_.size));
+  constexpr Index entries_at_once = Index{1} << 19;
+  const Index step = ceiling_divide(entries_at_once, std::max<Index>(1, rows_.size));
   DistributedMatrix result = zeros(rows_.size, std::ssize(columns));
   for (Index first = 0; first < std::ssize(columns); first += step) {
     const Range some{first, std::min<Index>(std::ssize(columns), first + step)};

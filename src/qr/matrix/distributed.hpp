@@ -14,11 +14,11 @@ struct DistributedView {
   Axis columns;
   const Grid* grid = nullptr;
 
-  [[nodiscard]] DistributedView block(Range row_range, Range column_range) const {
+  DistributedView block(Range row_range, Range column_range) const {
     return {local.block(rows.local(row_range), columns.local(column_range)), rows.slice(row_range),
             columns.slice(column_range), grid};
   }
-  [[nodiscard]] Index diagonal() const { return std::min(rows.size, columns.size); }
+  Index diagonal() const { return std::min(rows.size, columns.size); }
 };
 
 /// The whole of `matrix` on a grid of one rank.
@@ -31,7 +31,7 @@ class Pages {
  public:
   Pages() = default;
   explicit Pages(Index doubles);
-  [[nodiscard]] double* data() const { return values_; }
+  double* data() const { return values_; }
 
  private:
   struct Free {
@@ -48,22 +48,22 @@ class DistributedMatrix {
   /// Collective. Zeros, in square blocks of side `block`.
   DistributedMatrix(const Grid& grid, Index rows, Index columns, Index block);
 
-  [[nodiscard]] DistributedView view() const { return {local_, rows_, columns_, &grid_}; }
-  [[nodiscard]] View local() const { return local_; }
-  [[nodiscard]] const Axis& rows() const { return rows_; }
-  [[nodiscard]] const Axis& columns() const { return columns_; }
-  [[nodiscard]] const Grid& grid() const { return grid_; }
+  DistributedView view() const { return {local_, rows_, columns_, &grid_}; }
+  View local() const { return local_; }
+  const Axis& rows() const { return rows_; }
+  const Axis& columns() const { return columns_; }
+  const Grid& grid() const { return grid_; }
 
   /// Collective. Zeros, dealt out by the same rule.
-  [[nodiscard]] DistributedMatrix zeros(Index rows, Index columns) const {
+  DistributedMatrix zeros(Index rows, Index columns) const {
     return {grid_, rows, columns, rows_.block};
   }
   /// Collective.
-  [[nodiscard]] DistributedMatrix clone(int threads) const;
+  DistributedMatrix clone(int threads) const;
   /// Collective.
-  [[nodiscard]] DistributedMatrix select_columns(std::span<const Index> columns) const;
+  DistributedMatrix select_columns(std::span<const Index> columns) const;
   /// Collective, but moves nothing between ranks: the result is on the transposed grid.
-  [[nodiscard]] DistributedMatrix transposed() const;
+  DistributedMatrix transposed() const;
 
  private:
   Grid grid_;

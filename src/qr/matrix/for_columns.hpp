@@ -8,8 +8,8 @@ namespace tercet::qr {
 /// Calls body(j) for each column of `matrix`, on several threads if it is large enough to gain.
 template <class Body>
 void for_columns(ConstView matrix, int threads, const Body& body) {
-  constexpr Index kLeastEntries = Index{1} << 15;
-  const Index parts = std::clamp<Index>(matrix.rows * matrix.columns / kLeastEntries, 1, threads);
+  constexpr Index least_entries = Index{1} << 15;
+  const Index parts = std::clamp<Index>(matrix.rows * matrix.columns / least_entries, 1, threads);
   parallel_for(parts, threads, [&](Index part, int) {
     const Range columns = share(matrix.columns, part, parts);
     for (Index j = columns.begin; j < columns.end; ++j) body(j);

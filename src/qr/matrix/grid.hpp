@@ -25,17 +25,15 @@ class Grid {
   /// Collective. Puts this rank at the given place.
   Grid(Communicator& ranks, int row, int column);
 
-  [[nodiscard]] Communicator& all() const { return *all_; }
+  Communicator& all() const { return *all_; }
   /// The ranks in this one's grid column, which hold the other rows of its matrix columns.
-  [[nodiscard]] Communicator& down() const { return *down_; }
+  Communicator& down() const { return *down_; }
   /// The ranks in this one's grid row, which hold the other columns of its matrix rows.
-  [[nodiscard]] Communicator& across() const { return *across_; }
+  Communicator& across() const { return *across_; }
 
   /// The rank in all() at a place in the grid.
-  [[nodiscard]] int rank_at(int row, int column) const {
-    return ranks_by_place_[row * across_->size() + column];
-  }
-  [[nodiscard]] Grid transposed() const;
+  int rank_at(int row, int column) const { return ranks_by_place_[row * across_->size() + column]; }
+  Grid transposed() const;
 
  private:
   std::shared_ptr<Communicator> all_;

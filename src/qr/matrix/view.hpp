@@ -18,8 +18,8 @@ struct Range {
   Index begin = 0;
   Index end = 0;
 
-  [[nodiscard]] Index size() const { return end - begin; }
-  [[nodiscard]] bool empty() const { return end <= begin; }
+  Index size() const { return end - begin; }
+  bool empty() const { return end <= begin; }
   bool operator==(const Range&) const = default;
 };
 
@@ -39,21 +39,20 @@ struct BasicView {
   Index stride = 0;  ///< From one column to the next: LAPACK's leading dimension.
 
   Element& operator()(Index row, Index column) const { return data[row + column * stride]; }
-  [[nodiscard]] bool empty() const { return rows <= 0 || columns <= 0; }
+  bool empty() const { return rows <= 0 || columns <= 0; }
 
-  [[nodiscard]] std::span<Element> column(Index index) const {
+  std::span<Element> column(Index index) const {
     return {data + index * stride, static_cast<std::size_t>(rows)};
   }
-  [[nodiscard]] BasicView block(Range row_range, Range column_range) const {
+  BasicView block(Range row_range, Range column_range) const {
     return {data + row_range.begin + column_range.begin * stride, row_range.size(),
             column_range.size(), stride};
   }
-  [[nodiscard]] BasicView row_block(Range range) const { return block(range, {0, columns}); }
-  [[nodiscard]] BasicView column_block(Range range) const { return block({0, rows}, range); }
-  [[nodiscard]] BasicView rows_from(Index first) const { return row_block({first, rows}); }
+  BasicView row_block(Range range) const { return block(range, {0, columns}); }
+  BasicView column_block(Range range) const { return block({0, rows}, range); }
+  BasicView rows_from(Index first) const { return row_block({first, rows}); }
 
-  operator BasicView<const Element>() const  // NOLINT(google-explicit-constructor)
-      requires(!std::is_const_v<Element>) {
+  operator BasicView<const Element>() const requires(!std::is_const_v<Element>) {
     return {data, rows, columns, stride};
   }
 };
@@ -78,9 +77,9 @@ inline void add(double factor, ConstView from, View to) {
 
 /// to = fromᵀ, in bands of rows that keep both sides in the cache.
 inline void transpose(ConstView from, View to) {
-  constexpr Index kBand = 16;
-  for (Index band = 0; band < from.rows; band += kBand) {
-    const Index end = std::min(from.rows, band + kBand);
+  constexpr Index band_rows = 16;
+  for (Index band = 0; band < from.rows; band += band_rows) {
+    const Index end = std::min(from.rows, band + band_rows);
     for (Index j = 0; j < from.columns; ++j) {
       for (Index i = band; i < end; ++i) to(j, i) = from(i, j);
     }
@@ -101,16 +100,16 @@ class Matrix {
     return result;
   }
 
-  [[nodiscard]] Index rows() const { return rows_; }
-  [[nodiscard]] Index columns() const { return columns_; }
+  Index rows() const { return rows_; }
+  Index columns() const { return columns_; }
   double& operator()(Index row, Index column) { return view()(row, column); }
   double operator()(Index row, Index column) const { return view()(row, column); }
   std::span<double> values() { return values_; }
-  [[nodiscard]] std::span<const double> values() const { return values_; }
+  std::span<const double> values() const { return values_; }
   View view() { return {values_.data(), rows_, columns_, rows_}; }
-  [[nodiscard]] ConstView view() const { return {values_.data(), rows_, columns_, rows_}; }
-  operator View() & { return view(); }           // NOLINT(google-explicit-constructor)
-  operator ConstView() const { return view(); }  // NOLINT(google-explicit-constructor)
+  ConstView view() const { return {values_.data(), rows_, columns_, rows_}; }
+  operator View() & { return view(); }
+  operator ConstView() const { return view(); }
 
  private:
   std::vector<double> values_;

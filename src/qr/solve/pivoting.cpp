@@ -16,7 +16,7 @@
 namespace tercet::qr {
 namespace {
 
-constexpr Index kCandidates = 48;
+constexpr Index most_candidates = 48;
 
 /// A column that is not yet a pivot.
 struct Contender {
@@ -88,7 +88,7 @@ class Pivoting {
 
  private:
   void take_block() {
-    const auto count = std::min<Index>(kCandidates, std::ssize(contenders_));
+    const auto count = std::min<Index>(most_candidates, std::ssize(contenders_));
     std::vector<Index> list(count);
     std::ranges::transform(std::span(contenders_).first(count), list.begin(), &Contender::column);
     const Matrix columns = all_rows(shared_columns(rest_, list), rest_.rows, rest_.grid->down());
@@ -111,12 +111,12 @@ class Pivoting {
   void eliminate(Matrix panel) {
     const Index width = panel.columns();
     Matrix t;
-    if (ranks().is_root()) t = factor_unblocked(panel, Need::kWholeT).t_transposed;
+    if (ranks().is_root()) t = factor_unblocked(panel, Need::whole_t).t_transposed;
     ranks().broadcast(panel.values());
     broadcast(ranks(), t, width, width);
     Matrix v = my_rows(panel, rest_.rows);
     const std::unique_ptr<Resident> resident = backend_.attach(rest_.local);
-    backend_.reflect({backend_.attach(v)->view(), t}, Apply::kQTransposed, resident->view(),
+    backend_.reflect({backend_.attach(v)->view(), t}, Apply::q_transposed, resident->view(),
                      rest_.grid->down(), {});
     resident->copy_back();
     rest_ = rest_.block({width, rest_.rows.size}, {0, rest_.columns.size});
@@ -128,7 +128,7 @@ class Pivoting {
     for (Contender& each : contenders_) each.rest = std::sqrt(squares(each.column, 0)) / each.norm;
   }
 
-  [[nodiscard]] Communicator& ranks() const { return rest_.grid->all(); }
+  Communicator& ranks() const { return rest_.grid->all(); }
 
   DistributedView rest_;  // The rows below the pivots'.
   double rcond_;

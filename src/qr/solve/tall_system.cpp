@@ -14,7 +14,7 @@
 namespace tercet::qr {
 namespace {
 
-constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+constexpr double machine_epsilon = std::numeric_limits<double>::epsilon();
 
 int exponent_of(double value) { return value == 0 ? 0 : std::ilogb(value); }
 
@@ -59,8 +59,8 @@ TallSystem::TallSystem(DistributedMatrix a, std::optional<double> rcond,
   scale_columns();
   factor_basis();
   // No pivot is less than the least singular value, so most matrices need no pivoting.
-  constexpr double kMarginOfEstimate = 30;
-  if (!rcond || condition_ * kMarginOfEstimate * *rcond < 1) return;
+  constexpr double margin_of_estimate = 30;
+  if (!rcond || condition_ * margin_of_estimate * *rcond < 1) return;
   basis_ = independent_columns(r(), exponents_, *rcond, backend, threads_);
   factor_basis();
 }
@@ -77,14 +77,14 @@ void TallSystem::factor_basis() {
   factors_ = {};
   factors_ = rank() == a_.columns().size ? a_.clone(threads_) : a_.select_columns(basis_);
   const Plan plan = make_plan(factors_.view(), settings_.factorisation);
-  qr_ = factor(factors_.view(), plan, backend_, Use::kApplyQ, settings_.monitor);
+  qr_ = factor(factors_.view(), plan, backend_, Use::apply_q, settings_.monitor);
   condition_ = estimate_inverse_norm(r());
 }
 
 Index TallSystem::batch_size() const {
   // Refinement keeps several tall vectors for each system; they should stay small beside A.
-  constexpr Index kSmallEntries = Index{1} << 18;
-  const Index fitting = kSmallEntries / std::max<Index>(1, a_.rows().size);
+  constexpr Index small_entries = Index{1} << 18;
+  const Index fitting = small_entries / std::max<Index>(1, a_.rows().size);
   return std::clamp<Index>(std::max(a_.columns().size / a_.columns().parts / 32, fitting), 1, 192);
 }
 
@@ -157,7 +157,7 @@ Augmented TallSystem::solve(Augmented right_side) {
   const Axis top = a_.rows().slice({0, rank()});
   const View d_top = d.view().row_block({0, top.local_size()});
   solve_upper_transposed(r(), h);
-  apply_q_to_vectors(*qr_, Apply::kQTransposed, d, backend_);
+  apply_q_to_vectors(*qr_, Apply::q_transposed, d, backend_);
   Matrix x = all_rows(d_top, top, a_.grid().down());
   add(-1, h, x);
   solve_upper(r(), x);
@@ -166,18 +166,18 @@ Augmented TallSystem::solve(Augmented right_side) {
 }
 
 void TallSystem::recover_tall(Augmented& solution) {
-  apply_q_to_vectors(*qr_, Apply::kQ, solution.tall, backend_);
+  apply_q_to_vectors(*qr_, Apply::q, solution.tall, backend_);
 }
 
 /// Björck's refinement, which corrects s with x and so converges however large the residual.
 Matrix TallSystem::solve_for(Wanted wanted, Augmented right_side, bool refine) {
-  constexpr int kMostSteps = 12;
+  constexpr int most_steps = 12;
   // A step shrinks the error by at least ε times the condition squared.
-  const double small_change = std::max(kEpsilon, 1e-9 / (condition_ * condition_));
+  const double small_change = std::max(machine_epsilon, 1e-9 / (condition_ * condition_));
   Augmented solution = solve(refine ? right_side : std::exchange(right_side, {}));
   if (refine || wanted == &Augmented::tall) recover_tall(solution);
   double previous = std::numeric_limits<double>::infinity();
-  for (int step = 1; refine && step <= kMostSteps; ++step) {
+  for (int step = 1; refine && step <= most_steps; ++step) {
     Augmented correction =
         solve(accurate_residual(a_.view(), basis_, right_side, solution, threads_));
     if (wanted == &Augmented::tall) recover_tall(correction);

@@ -15,10 +15,10 @@ class TallSystem {
   TallSystem(const TallSystem&) = delete;
   TallSystem& operator=(const TallSystem&) = delete;
 
-  [[nodiscard]] Index rank() const { return std::ssize(basis_); }
-  [[nodiscard]] double condition() const { return condition_; }
-  [[nodiscard]] int refinement_steps() const { return refinement_steps_; }
-  [[nodiscard]] const DistributedMatrix& matrix() const { return a_; }
+  Index rank() const { return std::ssize(basis_); }
+  double condition() const { return condition_; }
+  int refinement_steps() const { return refinement_steps_; }
+  const DistributedMatrix& matrix() const { return a_; }
 
   /// A₁⁺ b, the x that minimises ‖A₁ x - b‖, from this rank's rows of b.
   Matrix least_squares(Matrix b, bool refine);
@@ -28,16 +28,14 @@ class TallSystem {
   DistributedMatrix dependencies();
 
   /// How many systems to solve at once.
-  [[nodiscard]] Index batch_size() const;
+  Index batch_size() const;
 
  private:
   using Wanted = Matrix Augmented::*;
 
   void scale_columns();
   void factor_basis();
-  [[nodiscard]] DistributedView r() const {
-    return factors_.view().block({0, rank()}, {0, rank()});
-  }
+  DistributedView r() const { return factors_.view().block({0, rank()}, {0, rank()}); }
   /// Solves the augmented system, but leaves Qᵀ s in place of s, which recover_tall() mends.
   Augmented solve(Augmented right_side);
   void recover_tall(Augmented& solution);

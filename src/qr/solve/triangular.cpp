@@ -95,13 +95,13 @@ Matrix upper_column_norms(const DistributedView& r) {
 
 double estimate_inverse_norm(const DistributedView& r) {
   // Inverse iteration on D R⁻¹ R⁻ᵀ D, where D holds the columns' lengths.
-  constexpr int kIterations = 3;
+  constexpr int iterations = 3;
   const Matrix norms = upper_column_norms(r);
   Matrix x(r.columns.size, 1);
   Random random(1);
   for (double& value : x.values()) value = random.uniform(-1, 1);
   double growth = 0;
-  for (int iteration = 0; iteration < kIterations; ++iteration) {
+  for (int iteration = 0; iteration < iterations; ++iteration) {
     for (Index i = 0; i < x.rows(); ++i) x(i, 0) *= norms(i, 0);
     solve_upper_transposed(r, x);
     solve_upper(r, x);
