@@ -11,11 +11,11 @@ PanelExchange::PanelExchange(const DistributedView& matrix, const Blocks& blocks
       steps_(blocks.is_shared() ? std::clamp<Index>(blocks.count() - 1, 0, blocks.panels()) : 0) {
   if (steps_ == 0) return;
   const Index width = std::min(blocks.widest(), matrix.diagonal());
+  // One allocation, which the allocator keeps for the next call rather than giving its pages back.
+  buffer_size_ = round_up((width + matrix.local.rows) * width, 8);
   agreed(matrix.grid->all(), [&] {
-    for (Index step = 0; step < std::min(buffer_count, steps_); ++step) {
-      buffer(step).values =
-          std::make_unique_for_overwrite<double[]>((width + matrix.local.rows) * width);
-    }
+    storage_ =
+        std::make_unique_for_overwrite<double[]>(std::min(buffer_count, steps_) * buffer_size_);
   });
 }
 
@@ -56,7 +56,7 @@ BlockReflector PanelExchange::received(Index step) {
 
 View PanelExchange::t_in_buffer(Index step) {
   const Index width = blocks_->columns(step).size();
-  return {buffer(step).values.get(), width, width, width};
+  return {storage_.get() + step % buffer_count * buffer_size_, width, width, width};
 }
 
 View PanelExchange::v_in_buffer(Index step) {

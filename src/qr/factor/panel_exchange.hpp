@@ -36,7 +36,6 @@ class PanelExchange {
 
  private:
   struct Buffer {
-    std::unique_ptr<double[]> values;
     std::unique_ptr<Resident> resident;
     Request transfer;
   };
@@ -52,6 +51,8 @@ class PanelExchange {
   Index steps_;
   Index started_ = 0;
   Index present_ = 0;
+  Index buffer_size_ = 0;
+  std::unique_ptr<double[]> storage_;
   std::array<Buffer, buffer_count> buffers_;
 };
 
