@@ -153,7 +153,8 @@ DistributedMatrix TallSystem::dependencies() {
 
 /// With A₁ = Q [R; 0] and Qᵀ b = [d₁; d₂]: h = R⁻ᵀ c, x = R⁻¹ (d₁ - h) and Qᵀ s = [h; d₂].
 Augmented TallSystem::solve(Augmented right_side) {
-  auto& [d, h] = right_side;
+  Matrix d = std::move(right_side.tall);
+  Matrix h = std::move(right_side.flat);
   const Axis top = a_.rows().slice({0, rank()});
   const View d_top = d.view().row_block({0, top.local_size()});
   solve_upper_transposed(r(), h);
