@@ -134,9 +134,7 @@ TEST(MatrixFiles, DamagedNpyFilesAreRefusedWithPlaceAndCause) {
 TEST(MatrixFiles, TablesAreReadAsPeopleSaveThem) {
   const Matrix expected = matrix_of({{1.5, -2}, {3, 4000}});
   for (const char* text :
-       {"1.5,-2\n3,4000", "x,y\r\n1.5, -2\r\n\r\n3, 4e3\r\n",
-        "\xef\xbb\xbf"
-        "1.5\t-2\n3\t4000\n",
+       {"1.5,-2\n3,4000", "x,y\r\n1.5, -2\r\n\r\n3, 4e3\r\n", "\357\273\2771.5\t-2\n3\t4000\n",
         "# made today\n  1.5   -2\n  +3  4D3 \n", "Run 7 of 2024\n\nx;y\n1,5;-2\n;\n3;4000\n",
         "sep=;\n\"a;b\";c\n1.5;-2;;\n3;4000;;\n", "\"1,5\",\"-2\"\n\"3\",\"4000\"\n",
         ",0,1\n0,1.5,-2\n1,3,4000\n", "\"\",\"x\",\"y\"\n\"a\",1.5,-2\n\"b\",3,4000\n",
