@@ -21,7 +21,7 @@ function(tercet_tests name)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
   add_test(NAME ${name}_on_ranks
            COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 6 $<TARGET_FILE:${name}_tests>
-                   --gtest_brief=1 --gtest_filter=*OnRanks*)
+                   --gtest_brief=1 --gtest_filter=*OnRanks.*:*OnRanks/*)
   set_tests_properties(${name} ${name}_on_ranks PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 600)
 endfunction()
 

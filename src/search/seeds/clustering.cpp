@@ -128,7 +128,7 @@ void join(std::vector<RangeClusters>& ranges, LooseTable& representatives,
 
 bool clustering_wins(const LooseTable& seeds) {
   constexpr std::uint32_t sampling_step = 61;
-  constexpr double most_entries_left = 0.6;  // measured: see docs/search-method.md
+  constexpr double most_entries_left = 0.5;  // measured: see docs/search-method.md
   BucketClusters clusters;
   double before = 0;
   double after = 0;
