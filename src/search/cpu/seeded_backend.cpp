@@ -102,10 +102,11 @@ class SeededBackend final : public Backend {
 
   std::int64_t add_seeds(const Residue* residues, const Segment& segment,
                          std::vector<KeyedSeed>& keyed, Bins<Seed>::Writer& writer) const {
+    const SeedRule rule = rule_.for_length(segment.length);
     std::int64_t total = 0;
     for (int first = 0; first < segment.length; first += tile_size) {
       const std::size_t count =
-          find_keys(rule_, residues + segment.position, first,
+          find_keys(rule, residues + segment.position, first,
                     std::min(segment.length, first + tile_size), keyed.data());
       for (const KeyedSeed& seed : std::span(keyed).first(count)) {
         writer.add(seed.key / keys_a_range,

@@ -5,6 +5,13 @@
 namespace tercet::search {
 
 struct SeedRule {
+  /// A segment shorter than a read of 150 bases has too few positions to skip as many.
+  TERCET_HOST_DEVICE SeedRule for_length(int residues) const {
+    constexpr int usual_read = 49;
+    const int shortened = residues < usual_read ? stride * residues / usual_read : stride;
+    return {shortened > 1 ? shortened : 1, neighbour_worth, window_score};
+  }
+
   /// Seeds start at every `stride`-th residue of a query.
   int stride;
   /// A key that differs from the query's in one letter is looked up too if it is worth this much;
