@@ -9,8 +9,8 @@ namespace tercet {
 void prefer_huge_pages(const void* start, std::size_t bytes);
 
 /// Has malloc serve all threads from one stretch of huge pages, of this size, and keep what is
-/// freed there. A short run that allocates much otherwise spends a fifth of its time in page faults.
-/// It changes the whole process, so it is for a program to call, not a library.
+/// freed there. A short run that allocates much otherwise spends a fifth of its time in page
+/// faults. It changes the whole process, so it is for a program to call, not a library.
 void keep_heap_in_huge_pages(std::size_t bytes);
 
 template <class Container>

@@ -52,7 +52,8 @@ TEST(Program, RanksWithDifferentArgumentsStopWithOneMessage) {
 }
 
 TEST(Program, RefusesALauncherThatMpiDidNotJoinUnlessCopiesAreWanted) {
-  std::vector<std::string> words{"env", "SLURM_STEP_NUM_TASKS=2", tercet_command().front(), "info"};
+  std::vector<std::string> words{"env", "LSAN_OPTIONS=detect_leaks=0", "SLURM_STEP_NUM_TASKS=2",
+                                 tercet_command().front(), "info"};
   EXPECT_THAT(run_program(words).err, HasSubstr("started 2 processes but MPI sees 1"));
   words.emplace_back("--no-mpi");
   EXPECT_EQ(run_program(words).code, 0);

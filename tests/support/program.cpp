@@ -35,7 +35,9 @@ Outcome run_program(const std::vector<std::string>& words, const std::string& in
 
 std::vector<std::string> tercet_command(int ranks) {
   if (ranks == 0) return {TERCET_PROGRAM};
-  return {TERCET_MPIEXEC, "-n", std::to_string(ranks), TERCET_PROGRAM};
+  // Open MPI leaks, which LeakSanitizer would make our failure.
+  return {"env", "LSAN_OPTIONS=detect_leaks=0", TERCET_MPIEXEC,
+          "-n",  std::to_string(ranks),         TERCET_PROGRAM};
 }
 
 Outcome run_tercet(const std::vector<std::string>& arguments, int ranks, const std::string& input) {
