@@ -29,6 +29,9 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${TERCET_WERROR}>:-Werror>)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-subobject-linkage) # GCC takes the joined sources for headers
+endif()
 # Highway targets worth their compile time: AVX-512 with byte permutes, AVX-512, AVX2, NEON, portable.
 add_compile_definitions(HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SSE4|HWY_SSSE3)")
 
