@@ -120,10 +120,10 @@ class Search {
                      fmt::format("{} queries written", summary_.queries));
   }
 
-  void write(const QueryBatch& batch, Rows rows) {
+  void write(const QueryBatch& batch, const Rows& rows) {
     summary_.rows += rows.count;
     summary_.queries_with_hits += rows.queries_with_hits;
-    writer_.append(std::move(rows));
+    writer_.append(rows);
     summary_.batches += 1;
     summary_.queries += static_cast<std::int64_t>(batch.queries().size());
     summary_.query_letters += std::ssize(batch.queries().letters);

@@ -177,14 +177,14 @@ TEST(Search, RowsDoNotDependOnBatchesOrOtherQueries) {
 }
 
 TEST(Search, ListsThatOverflowAreRedoneInSmallerRounds) {
-  const std::string protein = Generator().protein(0);
-  SearchBench bench(alone(), fasta_of("p", 4000, [&](std::size_t) { return protein; }));
+  const auto copy = [](std::size_t) { return Generator().protein(0); };
+  SearchBench bench(alone(), fasta_of("p", 4000, copy));
   SearchOptions options = options_for(Molecule::protein, Mode::standard, {"sseqid", "pident"});
   options.max_targets = 2;
   options.memory_bytes = 120 << 20;
-  EXPECT_EQ(bench.search(fasta_of("q", 2, [&](std::size_t) { return protein; }), options),
+  EXPECT_EQ(bench.search(fasta_of("q", 2, copy), options),
             "p0\t100.0\np1\t100.0\np0\t100.0\np1\t100.0\n");
-  EXPECT_GT(bench.found.work.seeds, 2 * std::ssize(protein));
+  EXPECT_GT(bench.found.work.seeds, 2 * std::ssize(copy(0)));
 }
 
 TEST(SearchOnRanks, GivesTheSameBytesOnAnyRanksAndThreads) {

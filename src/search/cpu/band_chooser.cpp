@@ -78,9 +78,8 @@ void BandChooser::chain_subject(std::span<Diagonal> diagonals, const Segment& se
     if (diagonals.size() > 1) grow(chain, diagonals, segment.by_range);
     if (chain.estimate >= least_estimate_) chains_.push_back(chain);
     if (!segment.by_range) return;
-    const auto used = std::ranges::remove_if(
-        diagonals, [&](const Diagonal& diagonal) { return chain.spans(diagonal.tile); });
-    diagonals = diagonals.first(diagonals.size() - used.size());
+    const auto is_used = [&](const Diagonal& diagonal) { return chain.spans(diagonal.tile); };
+    diagonals = {diagonals.begin(), std::remove_if(diagonals.begin(), diagonals.end(), is_used)};
   }
 }
 

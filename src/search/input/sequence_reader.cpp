@@ -155,7 +155,8 @@ void SequenceReader::append_letters(std::vector<std::uint8_t>& letters, std::siz
   if ((all_bits & ignored_character) != 0) {
     const auto bad = std::ranges::find(added, invalid_character);
     if (bad != added.end()) throw error(cause_of_bad_letter(line[bad - added.begin()], molecule_));
-    letters.resize(letters.size() - std::ranges::remove(added, ignored_character).size());
+    letters.erase(std::remove(letters.end() - std::ssize(line), letters.end(), ignored_character),
+                  letters.end());
   }
   const std::size_t longest = molecule_ == Molecule::dna ? longest_dna : longest_protein;
   if (letters.size() - record_start > longest) {

@@ -16,7 +16,7 @@ RowWriter::RowWriter(const SearchOptions& options, Communicator& ranks) : ranks_
   agreed_on_root(ranks, [&] { file_.emplace(options.output, inputs); });
 }
 
-void RowWriter::append(Rows rows) {
+void RowWriter::append(const Rows& rows) {
   const StageTimer timer("write");
   std::vector<std::size_t> sizes;
   for (const std::string& piece : rows.text) sizes.push_back(piece.size());

@@ -15,7 +15,7 @@ class RowWriter {
   RowWriter(const SearchOptions& options, Communicator& ranks);
 
   /// Writes every rank's rows, in rank order.
-  void append(Rows rows);
+  void append(const Rows& rows);
   void commit(std::string_view suffix);
 
  private:
