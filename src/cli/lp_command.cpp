@@ -47,12 +47,16 @@ std::string lp_summary(const lp::Problem& problem, const lp::Answer& answer) {
                      problem.model.columns(), problem.entries(), work.iterations, work.method);
 }
 
-/// Huge pages cost a few megabytes, which only a large model repays.
-void prepare_heap(const std::string& model_path, std::uint64_t memory_bytes) {
+/// Huge pages cost a few megabytes, which only a large model repays. One thread usually means many
+/// jobs on a node, where memory counts for more than the last few percent of speed.
+void prepare_heap(const std::string& model_path, const Run& run) {
   std::error_code not_a_file;
   const std::uintmax_t size = std::filesystem::file_size(model_path, not_a_file);
-  if (not_a_file || size < 4 << 20) return;
-  keep_heap_in_huge_pages(std::min<std::uint64_t>(memory_bytes / 8, 512 << 20));
+  if (!not_a_file && size >= 4 << 20) {
+    keep_heap_in_huge_pages(std::min<std::uint64_t>(run.memory_bytes / 8, 512 << 20));
+  } else if (run.threads == 1) {
+    keep_heap_small();
+  }
 }
 
 class LpCommand final : public Command {
@@ -100,7 +104,7 @@ class LpCommand final : public Command {
   }
 
   void run(Run& run) override {
-    prepare_heap(model_path_, run.memory_bytes);
+    prepare_heap(model_path_, run);
     agreed_on_root(run.ranks, [&] { open_outputs(); });
     options_.simplex.threads = run.threads;
     options_.simplex.deadline = run.deadline;

@@ -28,4 +28,9 @@ void keep_heap_in_huge_pages(std::size_t bytes) {
   mallopt(M_MMAP_MAX, default_most_mappings);
 }
 
+void keep_heap_small() {
+  mallopt(M_MMAP_THRESHOLD, 256 << 10);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
+}
+
 }  // namespace tercet

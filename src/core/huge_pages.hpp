@@ -13,6 +13,9 @@ void prefer_huge_pages(const void* start, std::size_t bytes);
 /// faults. It changes the whole process, so it is for a program to call, not a library.
 void keep_heap_in_huge_pages(std::size_t bytes);
 
+/// The opposite: has malloc give large blocks back as they are freed, so that they leave no holes.
+void keep_heap_small();
+
 template <class Container>
 void reserve_huge(Container& values, std::size_t count) {
   if (count <= values.capacity()) return;

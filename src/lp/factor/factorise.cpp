@@ -8,12 +8,17 @@ namespace tercet::lp {
 std::vector<Factor::Dependency> Factor::factorise(const SparseMatrix& matrix,
                                                   std::span<const Index> basic) {
   resize(static_cast<Index>(basic.size()));
+  lower_.release_border();  // the elimination takes its memory from these
+  upper_.release_border();
   singletons_.peel(matrix, basic, rule_.smallest);
   factorise_kernel();
   std::vector<Dependency> dependencies = assign_slots();
   if (dependencies.empty()) {
     build_lower(matrix, basic);
     build_upper(matrix, basic);
+  }
+  for (std::vector<Step>* scratch : {&steps_, &markowitz_.lower, &markowitz_.upper}) {
+    *scratch = std::vector<Step>();
   }
   const auto steps = std::ssize(lower_.by_row.steps) + std::ssize(upper_.by_row.steps);
   factorisation_work_ = markowitz_.work + std::int64_t{70} * size_ +

@@ -20,6 +20,9 @@ class Lines {
     used_ = 0;
   }
 
+  /// Frees the pool until the next reset().
+  void release() { pool_ = std::vector<Item>(); }
+
   [[nodiscard]] std::span<Item> operator[](Index line) {
     return {pool_.data() + extents_[line].start, static_cast<std::size_t>(length(line))};
   }

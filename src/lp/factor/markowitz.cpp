@@ -36,6 +36,9 @@ void Markowitz::factorise(const SparseMatrix& matrix, PivotRule rule,
     }
   }
   finish();
+  // The updates that follow take their memory from this.
+  columns_.release();
+  rows_.release();
 }
 
 void Markowitz::load(const SparseMatrix& matrix, std::size_t expected_entries) {

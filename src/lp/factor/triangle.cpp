@@ -1,6 +1,7 @@
 #include "lp/factor/triangle.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tercet::lp {
 
@@ -25,6 +26,12 @@ void StepLists::silence(Index source) {
   occupied.erase(source);
 }
 
+void Triangle::release_border() {
+  for (const Index slot : std::exchange(border.slot, {})) border.chain[slot] = {};
+  std::exchange(border.value, {});
+  std::exchange(border.link, {});
+}
+
 void Triangle::assign(Index slots, Index capacity, std::span<const Step> steps) {
   size = slots;
   low = steps.empty() ? 0 : slots;
@@ -37,11 +44,8 @@ void Triangle::assign(Index slots, Index capacity, std::span<const Step> steps) 
   by_row.assign(slots, steps, true);
 
   border.chain.resize(capacity);
-  for (const Index slot : border.slot) border.chain[slot] = {};
+  release_border();
   border.start.assign(1, 0);
-  border.slot.clear();
-  border.value.clear();
-  border.link.clear();
   border.chained.reset(capacity);
   border.occupied.reset(capacity);
 }

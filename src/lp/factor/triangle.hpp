@@ -72,6 +72,9 @@ struct Triangle {
   /// Starts again from a factorisation's steps (source < target). The caller fills `core`.
   void assign(Index slots, Index capacity, std::span<const Step> steps);
 
+  /// Frees the appended rows' entries; assign() must follow before any other use.
+  void release_border();
+
   /// Appends the row `scale * entries` as the next slot.
   void append(SparseView entries, double scale);
 
