@@ -31,8 +31,9 @@ class SeededBackend final : public Backend {
   WorkCounts search(const Work& work) override {
     for (std::span<const Segment> rest = work.segments; !rest.empty();) {
       const std::span<const Segment> round = next_round(rest);
-      done_ = 1 - static_cast<double>(positions_in(rest)) /
-                      static_cast<double>(positions_in(work.segments));
+      const auto total = static_cast<double>(positions_in(work.segments));
+      done_ = 1 - static_cast<double>(positions_in(rest)) / total;
+      stage_share_ = static_cast<double>(positions_in(round)) / total / 3;
       if (!find_hits(work, round)) continue;
       extend_hits(work, round);
       rest = rest.subspan(round.size());
@@ -79,11 +80,13 @@ class SeededBackend final : public Backend {
   template <class Task>
   void for_each_task(const Work& work, const char* stage, std::size_t count, Task task) {
     parallel_for(count, threads_, [&](std::size_t index, int thread) {
-      if (thread == 0) work.poll(done_);
+      if (thread == 0)
+        work.poll(done_ + stage_share_ * static_cast<double>(index) / static_cast<double>(count));
       if (seeds_.overflowed() || hits_.overflowed()) return;
       const StageTimer timer(stage);
       task(index, thread);
     });
+    done_ += stage_share_;
   }
 
   void sort_seeds(const Work& work, std::span<const Segment> round) {
@@ -160,7 +163,8 @@ class SeededBackend final : public Backend {
   std::vector<std::uint16_t> bin_of_tile_;
   std::deque<Worker> workers_;
   double round_positions_;
-  double done_ = 0;
+  double done_ = 0;  // shares of the work, for progress
+  double stage_share_ = 0;
 };
 
 }  // namespace
