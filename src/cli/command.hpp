@@ -9,6 +9,7 @@
 #include "cli/options.hpp"
 #include "cli/report.hpp"
 #include "core/deadline.hpp"
+#include "parallel/checkpoint/options.hpp"
 #include "parallel/communicator.hpp"
 
 namespace tercet::cli {
@@ -19,6 +20,7 @@ struct Run {
   int threads;                 // on this rank; OpenMP's default is set to it
   std::uint64_t memory_bytes;  // this rank's share of its node
   Deadline deadline;
+  CheckpointOptions checkpoint = {};
   Report report = {};
   std::string summary = {};  // opens the closing line on standard error, such as "1200 hits"
 };
@@ -33,6 +35,8 @@ class Command {
   virtual void validate(const Options& /*options*/) {}
   /// The files that the command reads or writes, which --report and --trace must not replace.
   virtual std::vector<std::string> files() const { return {}; }
+  /// Whether run() honours Run::checkpoint; if not, --checkpoint is refused.
+  virtual bool can_resume() const { return false; }
   /// Collective. Fails by throwing an AgreedError; one with the code `stopped` still gets a report.
   virtual void run(Run& run) = 0;
 };

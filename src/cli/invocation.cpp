@@ -30,6 +30,11 @@ struct SharedFlags {
     options.integer("gpus", "N", gpus, 0, 1024, "GPUs a node; this build runs on the CPU alone");
     options.real("time-limit", "S", time_limit, 0, std::numeric_limits<double>::infinity(),
                  "stop after this many seconds, with exit code 3");
+    options.text("checkpoint", "DIR", checkpoint.folder,
+                 "save progress there, and resume from it when run again");
+    options.real("checkpoint-interval", "S", checkpoint_interval, 0,
+                 std::numeric_limits<double>::infinity(),
+                 "seconds between saves (default: 60, or more where a save is slow)");
     options.text("report", "FILE", report, "write times, sizes and memory as JSON");
     options.text("trace", "FILE", trace, "write a timeline that Perfetto opens");
     options.flag("quiet", quiet, "no progress and no summary");
@@ -37,9 +42,21 @@ struct SharedFlags {
     options.flag("help,h", help, "show this help");
   }
 
+  void settle_checkpoint(const Options& options, const Command& command, std::string_view name) {
+    if (options.given("checkpoint-interval")) {
+      if (checkpoint.folder.empty()) throw InputError("--checkpoint-interval needs --checkpoint");
+      checkpoint.interval = checkpoint_interval;
+    }
+    if (!options.given("checkpoint")) return;
+    if (checkpoint.folder.empty()) throw InputError("--checkpoint: the folder's name is empty");
+    if (!command.can_resume()) throw InputError("--checkpoint: {} cannot be resumed", name);
+  }
+
   int threads = 0;
   int gpus = 0;
   double time_limit = std::numeric_limits<double>::infinity();
+  CheckpointOptions checkpoint;
+  double checkpoint_interval = 0;
   std::string report;
   std::string trace;
   bool quiet = false;
@@ -133,6 +150,7 @@ Run prepare_run(const SharedFlags& flags, Communicator& ranks) {
   const Resources share = share_of_node(ranks);
   Run run{ranks, flags.threads > 0 ? flags.threads : share.threads, share.memory_bytes,
           Deadline(flags.time_limit)};
+  run.checkpoint = flags.checkpoint;
   omp_set_num_threads(run.threads);
   start_threads(run.threads);
   run.report.settings = {{"ranks", ranks.size()}, {"threads", run.threads}, {"gpus", flags.gpus}};
@@ -190,6 +208,7 @@ void invoke(Arguments arguments, Communicator& ranks) {
     options.parse(arguments.subspan(words_in(entry.name)));
     if (flags.help) return;
     if (flags.gpus > 0) throw InputError("--gpus {}: this build has no GPU back end", flags.gpus);
+    flags.settle_checkpoint(options, *command, entry.name);
     command->validate(options);
   });
   if (flags.help) return print_once(command_help(entry, options), ranks);

@@ -1,0 +1,60 @@
+#include "parallel/checkpoint/manifest.hpp"
+
+#include <xxhash.h>
+
+#include <array>
+
+#include "core/packing.hpp"
+
+namespace tercet {
+namespace {
+
+struct ManifestHeader {
+  std::array<char, 24> magic = {"tercet checkpoint\n"};
+  std::uint64_t format = 1;
+  std::uint64_t checksum = 0;  // XXH3 of all that follows
+};
+
+void check_manifest_header(std::span<const std::byte> bytes, const std::string& path) {
+  const ManifestHeader expected;
+  ManifestHeader header;
+  if (bytes.size() < sizeof header) throw damaged_checkpoint(path);
+  Unpacker(bytes).get(header);
+  if (header.magic != expected.magic) throw InputError("{}: not a checkpoint of tercet", path);
+  if (header.format != expected.format) {
+    throw InputError("{}: a checkpoint of format {}; this version of tercet reads format {}", path,
+                     header.format, expected.format);
+  }
+  const auto body = bytes.subspan(sizeof header);
+  if (header.checksum != XXH3_64bits(body.data(), body.size())) throw damaged_checkpoint(path);
+}
+
+}  // namespace
+
+Bytes Manifest::encode() const {
+  Packer body(stamp, save_seconds, state, blocks, journals, std::uint64_t{facts.size()});
+  for (const Fact& fact : facts) body.put(fact.name, fact.value);
+  const ManifestHeader header{.checksum = XXH3_64bits(body.bytes().data(), body.bytes().size())};
+  Bytes bytes = Packer(header).bytes();
+  bytes.insert(bytes.end(), body.bytes().begin(), body.bytes().end());
+  return bytes;
+}
+
+Manifest Manifest::decode(std::span<const std::byte> bytes, const std::string& path) {
+  check_manifest_header(bytes, path);
+  Unpacker body(bytes.subspan(sizeof(ManifestHeader)));
+  Manifest saved;
+  std::uint64_t facts = 0;
+  body.get(saved.stamp, saved.save_seconds, saved.state, saved.blocks, saved.journals, facts);
+  while (saved.facts.size() < facts) {
+    Fact& fact = saved.facts.emplace_back();
+    body.get(fact.name, fact.value);
+  }
+  return saved;
+}
+
+InputError damaged_checkpoint(const std::string& path) {
+  return InputError("{}: the checkpoint is damaged; delete its files to start again", path);
+}
+
+}  // namespace tercet
