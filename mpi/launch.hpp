@@ -35,5 +35,7 @@ class Launch {
 
 /// The first line of the MPI library's description of itself.
 std::string mpi_library_version();
+/// Whether that library is SimGrid's, whose ranks and clocks are simulated.
+inline bool is_simulated() { return mpi_library_version().starts_with("SMPI"); }
 
 }  // namespace tercet

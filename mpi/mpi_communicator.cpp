@@ -3,6 +3,7 @@
 #include <atomic>
 #include <vector>
 
+#include "core/stage_timer.hpp"
 #include "core/stopwatch.hpp"
 #include "mpi/mpi_file.hpp"
 #include "mpi/pieces.hpp"
@@ -11,16 +12,19 @@ namespace tercet {
 namespace {
 
 constexpr int exchange_tag = 32000;
+constexpr int barrier_tag = 32001;
 
 std::atomic<std::uint64_t> total_bytes_sent = 0;
 std::atomic<double> total_seconds_waiting = 0;
 
-/// Counts its scope as time spent waiting for other ranks.
+/// Counts its scope as time spent waiting for other ranks, and as a stage.
 class Waiting {
  public:
+  explicit Waiting(const char* stage) : timer_(stage) {}
   ~Waiting() { total_seconds_waiting += watch_.seconds(); }
 
  private:
+  StageTimer timer_;
   Stopwatch watch_;
 };
 
@@ -31,21 +35,55 @@ class MpiTransfer final : public Transfer {
   MPI_Request* add() { return &requests_.emplace_back(); }
 
   bool done() override {
+    if (requests_.empty()) return true;
     int finished = 0;
     MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &finished,
                 MPI_STATUSES_IGNORE);
+    if (finished != 0) requests_.clear();
     return finished != 0;
   }
 
   void wait() override {
     if (requests_.empty()) return;
-    const Waiting waiting;
+    const Waiting waiting("MPI wait");
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
     requests_.clear();
   }
 
  private:
   std::vector<MPI_Request> requests_;
+};
+
+/// In round k each rank tells the one 2^k ahead that it, and all whom it has heard from, have come.
+/// SimGrid's MPI_Ibarrier lets a rank go as soon as the first one has.
+class DisseminationBarrier final : public Transfer {
+ public:
+  explicit DisseminationBarrier(Communicator& ranks) : ranks_(ranks) { start_round(); }
+  ~DisseminationBarrier() override { wait(); }
+
+  bool done() override {
+    while (heard_ && heard_->done()) start_round();
+    return !heard_;
+  }
+
+  void wait() override {
+    for (; heard_; start_round()) heard_->wait();
+  }
+
+ private:
+  void start_round() {
+    heard_.reset();
+    const int size = ranks_.size();
+    if (distance_ >= size) return;
+    heard_ = ranks_.start_receive({}, (ranks_.rank() + size - distance_) % size, barrier_tag);
+    told_.push_back(ranks_.start_send({}, (ranks_.rank() + distance_) % size, barrier_tag));
+    distance_ *= 2;
+  }
+
+  Communicator& ranks_;
+  int distance_ = 1;
+  Request heard_;
+  std::vector<Request> told_;
 };
 
 MPI_Op operation_of(Reduction reduction) {
@@ -66,18 +104,16 @@ class MpiCommunicator final : public Communicator {
   Traffic traffic() const override { return {total_bytes_sent, total_seconds_waiting}; }
 
   void barrier() override {
-    const Waiting waiting;
+    if (size_ == 1) return;
+    const Waiting waiting("MPI barrier");
     MPI_Barrier(handle_);
   }
 
-  Request start_barrier() override {
-    auto transfer = std::make_unique<MpiTransfer>();
-    MPI_Ibarrier(handle_, transfer->add());
-    return transfer;
-  }
+  Request start_barrier() override { return std::make_unique<DisseminationBarrier>(*this); }
 
   void broadcast_bytes(std::span<std::byte> buffer, int root) override {
-    const Waiting waiting;
+    if (size_ == 1) return;
+    const Waiting waiting("MPI broadcast");
     if (rank_ == root) count_sent(buffer.size());
     for_each_piece(buffer, [&](std::byte* piece, int count) {
       MPI_Bcast(piece, count, MPI_BYTE, root, handle_);
@@ -102,7 +138,7 @@ class MpiCommunicator final : public Communicator {
   }
 
   void allgather_bytes(std::span<const std::byte> mine, std::span<std::byte> all) override {
-    const Waiting waiting;
+    const Waiting waiting("MPI allgather");
     count_sent(mine.size());
     const int count = static_cast<int>(mine.size());
     MPI_Allgather(mine.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, handle_);
@@ -179,7 +215,8 @@ class MpiCommunicator final : public Communicator {
 
   template <class T>
   void allreduce_as(MPI_Datatype type, std::span<T> values, Reduction reduction) {
-    const Waiting waiting;
+    if (size_ == 1) return;
+    const Waiting waiting("MPI allreduce");
     count_sent(values.size_bytes());
     for_each_piece(values, [&](T* piece, int count) {
       MPI_Allreduce(MPI_IN_PLACE, piece, count, type, operation_of(reduction), handle_);
@@ -187,7 +224,7 @@ class MpiCommunicator final : public Communicator {
   }
 
   std::vector<std::uint64_t> incoming_sizes(const std::vector<Bytes>& outgoing) {
-    const Waiting waiting;
+    const Waiting waiting("MPI alltoall");
     std::vector<std::uint64_t> mine(size_);
     std::vector<std::uint64_t> theirs(size_);
     for (int other = 0; other < size_; ++other) mine[other] = outgoing[other].size();

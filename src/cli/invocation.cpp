@@ -117,7 +117,12 @@ class Records {
     if (!flags_.report.empty()) {
       commit(report_, report_text(report, std::string(command), seconds, ranks_));
     }
-    if (!flags_.trace.empty()) commit(trace_, trace_text(ranks_));
+    if (flags_.trace.empty()) return;
+    PendingError pending;
+    write_trace([&](std::string_view text) { pending.attempt([&] { trace_->write(text); }); },
+                ranks_);
+    pending.agree(ranks_);
+    commit(trace_, "");
   }
 
  private:
@@ -154,9 +159,11 @@ Run prepare_run(const SharedFlags& flags, Communicator& ranks) {
   omp_set_num_threads(run.threads);
   start_threads(run.threads);
   run.report.settings = {{"ranks", ranks.size()}, {"threads", run.threads}, {"gpus", flags.gpus}};
+  run.report.settings["nodes"] = share.nodes;
   if (ranks.is_root() && !flags.quiet) {
     Progress::set_style(isatty(STDERR_FILENO) != 0 ? Progress::Style::bar : Progress::Style::lines);
   }
+  ranks.barrier();  // so that all ranks' spans count from one moment
   start_stage_clock(!flags.trace.empty());
   return run;
 }

@@ -4,6 +4,7 @@
 
 #include "core/machine.hpp"
 #include "core/stage_timer.hpp"
+#include "mpi/launch.hpp"
 
 namespace tercet::cli {
 namespace {
@@ -25,56 +26,73 @@ Json json_of(const Report::Section& section) {
   return json;
 }
 
-/// Joins the arrays of all ranks on the first.
-Json gather_arrays(const Json& mine, Communicator& ranks) {
-  Json all = Json::array();
-  for (const std::string& text : ranks.gather(json_text(mine))) {
-    for (Json& element : Json::parse(text)) all.push_back(std::move(element));
-  }
-  return all;
-}
-
 Json figures_of_rank(const Communicator& ranks) {
+  Json main_thread = Json::object();
+  for (const auto& [stage, own] : main_thread_totals()) {
+    main_thread[stage] = {{"seconds", own.seconds}, {"calls", own.calls}};
+  }
   return {{"rank", ranks.rank()},
           {"host", host_name()},
           {"vector_target", vector_target()},
           {"stage_seconds", stage_totals()},
+          {"main_thread", main_thread},
           {"seconds_waiting_for_ranks", ranks.traffic().seconds_waiting},
           {"bytes_sent", ranks.traffic().bytes_sent},
           {"peak_memory_bytes", peak_memory_bytes()}};
+}
+
+std::string trace_events(int rank) {
+  constexpr double microseconds = 1e6;
+  std::string events = fmt::format(
+      R"({{"ph":"M","name":"process_name","pid":{0},"args":{{"name":"rank {0}"}}}})", rank);
+  for (const StageSpan& span : stage_spans()) {
+    events += fmt::format(
+        ",\n"
+        R"({{"ph":"X","name":"{}","pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f}}})",
+        span.stage, rank, span.thread, span.start * microseconds, span.seconds * microseconds);
+  }
+  return events;
 }
 
 }  // namespace
 
 std::string report_text(const Report& report, const std::string& command, double seconds,
                         Communicator& ranks) {
+  Json of_ranks = Json::array();
+  for (const std::string& text : ranks.gather(json_text(figures_of_rank(ranks)))) {
+    of_ranks.push_back(Json::parse(text));
+  }
   const Json json = {{"format", report_format},
                      {"version", TERCET_VERSION},
                      {"command", command},
                      {"seconds", seconds},
+                     {"simulated", is_simulated()},
                      {"settings", json_of(report.settings)},
                      {"problem", json_of(report.problem)},
                      {"result", json_of(report.result)},
-                     {"ranks", gather_arrays(Json::array({figures_of_rank(ranks)}), ranks)}};
+                     {"ranks", of_ranks}};
   return json_text(json, 2) + '\n';
 }
 
-std::string trace_text(Communicator& ranks) {
-  constexpr double microseconds = 1e6;
-  Json events = Json::array();
-  events.push_back({{"ph", "M"},
-                    {"name", "process_name"},
-                    {"pid", ranks.rank()},
-                    {"args", {{"name", "rank " + std::to_string(ranks.rank())}}}});
-  for (const StageSpan& span : stage_spans()) {
-    events.push_back({{"ph", "X"},
-                      {"name", span.stage},
-                      {"pid", ranks.rank()},
-                      {"tid", span.thread},
-                      {"ts", span.start * microseconds},
-                      {"dur", span.seconds * microseconds}});
+void write_trace(const std::function<void(std::string_view)>& write, Communicator& ranks) {
+  constexpr int tag = 31003;
+  std::string events = trace_events(ranks.rank());
+  if (!ranks.is_root()) {
+    const std::size_t size = events.size();
+    ranks.send(std::span(&size, 1), 0, tag);
+    return ranks.send(std::span(events), 0, tag);
   }
-  return json_text({{"traceEvents", gather_arrays(events, ranks)}}) + '\n';
+  write("{\"traceEvents\":[\n");
+  write(events);
+  for (int rank = 1; rank < ranks.size(); ++rank) {
+    std::size_t size = 0;
+    ranks.receive(std::span(&size, 1), rank, tag);
+    events.resize(size);
+    ranks.receive(std::span(events), rank, tag);
+    write(",\n");
+    write(events);
+  }
+  write("\n]}\n");
 }
 
 }  // namespace tercet::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <variant>
@@ -23,7 +24,8 @@ struct Report {
 std::string report_text(const Report& report, const std::string& command, double seconds,
                         Communicator& ranks);
 
-/// Collective. Every rank's stage spans in the Trace Event format, on the first rank.
-std::string trace_text(Communicator& ranks);
+/// Collective. Every rank's stage spans in the Trace Event format. The first rank passes them to
+/// `write`, which must not throw, a rank at a time, so that it never holds them all.
+void write_trace(const std::function<void(std::string_view)>& write, Communicator& ranks);
 
 }  // namespace tercet::cli

@@ -9,11 +9,16 @@
 namespace tercet {
 namespace {
 
+struct Totals {
+  double seconds = 0;
+  OwnTime main_thread;
+};
+
 struct StageLedger {
   std::mutex lock;
   Stopwatch clock;
   bool keeps_spans = false;
-  std::map<std::string_view, double> totals;
+  std::map<std::string_view, Totals> totals;
   std::vector<StageSpan> spans;
 };
 
@@ -28,15 +33,37 @@ int thread_number() {
   return number;
 }
 
+thread_local double timed_seconds = 0;
+
+/// A burst of tiny spans, as from a collective in a polling loop, becomes one.
+void keep_span(const StageSpan& span, std::vector<StageSpan>& spans) {
+  constexpr double tiny = 10e-6;
+  StageSpan* last = spans.empty() ? nullptr : &spans.back();
+  if (last != nullptr && last->stage == span.stage && last->thread == span.thread &&
+      span.start > last->start && span.start + span.seconds < last->start + last->seconds + tiny) {
+    last->seconds = span.start + span.seconds - last->start;
+  } else {
+    spans.push_back(span);
+  }
+}
+
 }  // namespace
 
-StageTimer::StageTimer(const char* stage) : stage_(stage), start_(ledger().clock.seconds()) {}
+StageTimer::StageTimer(const char* stage)
+    : stage_(stage), start_(ledger().clock.seconds()), timed_before_(timed_seconds) {}
 
 StageTimer::~StageTimer() {
   const double seconds = ledger().clock.seconds() - start_;
+  const double own_seconds = seconds - (timed_seconds - timed_before_);
+  timed_seconds += own_seconds;
   const std::scoped_lock hold(ledger().lock);
-  ledger().totals[stage_] += seconds;
-  if (ledger().keeps_spans) ledger().spans.push_back({stage_, thread_number(), start_, seconds});
+  Totals& totals = ledger().totals[stage_];
+  totals.seconds += seconds;
+  if (thread_number() == 0) {
+    totals.main_thread.seconds += own_seconds;
+    totals.main_thread.calls += 1;
+  }
+  if (ledger().keeps_spans) keep_span({stage_, thread_number(), start_, seconds}, ledger().spans);
 }
 
 void start_stage_clock(bool keep_spans) {
@@ -50,7 +77,18 @@ void start_stage_clock(bool keep_spans) {
 
 std::map<std::string, double> stage_totals() {
   const std::scoped_lock hold(ledger().lock);
-  return {ledger().totals.begin(), ledger().totals.end()};
+  std::map<std::string, double> all;
+  for (const auto& [stage, totals] : ledger().totals) all.emplace(stage, totals.seconds);
+  return all;
+}
+
+std::map<std::string, OwnTime> main_thread_totals() {
+  const std::scoped_lock hold(ledger().lock);
+  std::map<std::string, OwnTime> all;
+  for (const auto& [stage, totals] : ledger().totals) {
+    if (totals.main_thread.calls > 0) all.emplace(stage, totals.main_thread);
+  }
+  return all;
 }
 
 std::vector<StageSpan> stage_spans() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ class StageTimer {
  private:
   const char* stage_;
   double start_;
+  double timed_before_;  // on this thread, so that the time of inner stages can be told
 };
 
 struct StageSpan {
@@ -27,10 +29,17 @@ struct StageSpan {
   double seconds;
 };
 
+/// The main thread's time in a stage and in none inside it, so the stages add up to wall time.
+struct OwnTime {
+  double seconds = 0;
+  std::int64_t calls = 0;
+};
+
 /// Zeroes the totals and the clock; with `keep_spans`, each span is recorded too.
 void start_stage_clock(bool keep_spans);
 /// Seconds in each stage, summed over this rank's threads.
 std::map<std::string, double> stage_totals();
+std::map<std::string, OwnTime> main_thread_totals();
 std::vector<StageSpan> stage_spans();
 
 }  // namespace tercet

@@ -16,7 +16,8 @@ Resources share_of_node(Communicator& ranks) {
 
   double share = 1e-6;  // so that thirds add up to a whole
   for (const int core : cores) share += 1.0 / static_cast<double>(claimants[core]);
-  return {std::max(1, static_cast<int>(share)), usable_memory_bytes() / node->size()};
+  return {std::max(1, static_cast<int>(share)), usable_memory_bytes() / node->size(),
+          ranks.allreduce_value(node->is_root() ? 1 : 0, Reduction::sum)};
 }
 
 }  // namespace tercet

@@ -10,6 +10,7 @@ namespace tercet {
 struct Resources {
   int threads;
   std::uint64_t memory_bytes;
+  int nodes;  // of the whole job
 };
 
 /// Collective. A core that several ranks may run on counts for each in equal part.
