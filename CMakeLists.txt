@@ -58,6 +58,8 @@ foreach(folder src/core src/parallel src/search src/qr src/lp mpi src/api src/cl
   endif()
 endforeach()
 
+add_subdirectory(mpi/simulated)
+
 if(TERCET_TESTS)
   enable_testing()
   add_subdirectory(tests)

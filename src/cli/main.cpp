@@ -42,6 +42,7 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
 }  // namespace
 }  // namespace tercet::cli
 
-int main(int count, char** words) {
+// Visible, so that SimGrid can start it.
+[[gnu::visibility("default")]] int main(int count, char** words) {
   return static_cast<int>(tercet::cli::run_program({words + 1, words + count}));
 }
