@@ -44,9 +44,8 @@ extern "C" [[gnu::visibility("default")]] void dgeqrf_(const int* m, const int* 
   work[0] = suggested_workspace(*m, *n);
   if (*lwork == -1) return;
   try {
-    const Grid grid;
     const int threads = omp_in_parallel() != 0 ? 1 : omp_get_max_threads();
-    factor_as_lapack(on_one_rank({a, *m, *n, *lda}, grid), tau, threads);
+    factor_as_lapack(View{a, *m, *n, *lda}, tau, threads);
   } catch (const std::exception&) {
     *info = info_out_of_memory;
   }

@@ -34,6 +34,8 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
+  /// Whether the host may read and write what is resident.
+  virtual bool is_host() const = 0;
   virtual std::unique_ptr<Resident> attach(View host) = 0;
   /// The back end for one of several tasks that run at once: a single thread, or a stream.
   virtual Backend& worker(int index) = 0;

@@ -1,6 +1,6 @@
-#include "core/parallel_for.hpp"
 #include "qr/backend.hpp"
 #include "qr/kernels/kernels.hpp"
+#include "qr/matrix/for_columns.hpp"
 #include "qr/matrix/grid.hpp"
 
 namespace tercet::qr {
@@ -36,6 +36,7 @@ class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(int threads) : threads_(threads) {}
 
+  bool is_host() const override { return true; }
   std::unique_ptr<Resident> attach(View host) override {
     return std::make_unique<HostMemory>(host);
   }
@@ -60,7 +61,7 @@ class CpuBackend final : public Backend {
 
   Matrix column_magnitudes(ConstView a) override {
     Matrix largest(a.columns, 1);
-    for_parts(a.columns, parts_for(a.rows, a.columns) > 1,
+    for_parts(a.columns, parts_for(a.rows, a.columns) > 1 ? threads_ : 1,
               [&](Index j) { largest(j, 0) = kernels::largest_magnitude(a.column(j)); });
     return largest;
   }
@@ -89,9 +90,9 @@ class CpuBackend final : public Backend {
     constexpr Index most_columns = 1200;
     const bool by_columns =
         down.size() == 1 && c.columns >= fewest_columns * threads_ && c.rows < 8 * c.columns;
-    const Index teams = by_columns ? threads_ : 1;
+    const int teams = by_columns ? threads_ : 1;
     const Index slabs = round_up(ceiling_divide(c.columns, most_columns), teams);
-    for_parts(slabs, by_columns, [&](Index slab) {
+    for_parts(slabs, teams, [&](Index slab) {
       (by_columns ? single_thread() : *this)
           .reflect_slab(h, apply, c.column_block(share(c.columns, slab, slabs, 6)), down, poll);
     });
@@ -124,7 +125,7 @@ class CpuBackend final : public Backend {
   Matrix times_t(ConstView t_transposed, Apply apply, ConstView w) const {
     Matrix result(w.rows, w.columns);
     const Index parts = std::min<Index>(threads_, parts_for(w.columns, w.rows * w.rows));
-    for_parts(parts, true, [&](Index part) {
+    for_parts(parts, threads_, [&](Index part) {
       const Range columns = share(w.columns, part, parts);
       const View into = result.view().column_block(columns);
       if (apply == Apply::q) {
@@ -148,17 +149,9 @@ class CpuBackend final : public Backend {
   }
 
   template <class Body>
-  void for_parts(Index parts, bool in_parallel, const Body& body) const {
-    if (in_parallel && parts > 1 && threads_ > 1) {
-      return parallel_for(parts, threads_, [&](Index part, int) { body(part); });
-    }
-    for (Index part = 0; part < parts; ++part) body(part);
-  }
-
-  template <class Body>
   void for_rows(Index rows, Index work_a_row, const Body& body) const {
     const Index parts = parts_for(rows, work_a_row);
-    for_parts(parts, true, [&](Index part) { body(share(rows, part, parts, row_grain)); });
+    for_parts(parts, threads_, [&](Index part) { body(share(rows, part, parts, row_grain)); });
   }
 
   /// The sum, in a fixed order, of what body(rows, sum) adds for each part of the rows of `left`.
@@ -166,12 +159,12 @@ class CpuBackend final : public Backend {
   Matrix sum_over_rows(ConstView left, Index columns, const Body& body) const {
     const Index parts = parts_for(left.rows, left.columns * columns);
     std::vector<Matrix> sums(parts);
-    for_parts(parts, true, [&](Index part) {
+    for_parts(parts, threads_, [&](Index part) {
       sums[part] = Matrix(left.columns, columns);
       body(share(left.rows, part, parts, row_grain), sums[part].view());
     });
     const Index strips = parts > 1 ? std::min<Index>(threads_, columns / 32 + 1) : 0;
-    for_parts(strips, true, [&](Index strip) {
+    for_parts(strips, threads_, [&](Index strip) {
       const Range some = share(columns, strip, strips);
       for (Index part = 1; part < parts; ++part) {
         add(1, sums[part].view().column_block(some), sums[0].view().column_block(some));

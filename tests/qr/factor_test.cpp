@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "qr/drop_in.hpp"
 #include "qr/factor/accuracy.hpp"
 #include "qr/factor/orthogonal.hpp"
 #include "qr/fixtures.hpp"
@@ -52,7 +53,25 @@ TEST(Factor, EveryMatrixTypeIsStableOnEveryPath) {
 }
 
 TEST(Factor, EveryMatrixTypeIsStableOnEveryVectorTarget) {
-  test::on_each_vector_target([] { expect_all_types_stable(330, 101, {.block_size = 40}, 1); });
+  test::on_each_vector_target([] {
+    expect_all_types_stable(330, 101, {.block_size = 40}, 1);
+    expect_all_types_stable(2100, 31, {.block_size = 24}, 1);
+  });
+}
+
+TEST(Factor, SmallMatricesAreStableWithoutTasksOnEveryVectorTarget) {
+  test::on_each_vector_target([] {
+    for (const auto& [rows, columns] : {std::pair{1, 1}, {2, 9}, {8, 8}, {29, 50}, {128, 13}}) {
+      for (const auto& [name, a] : hard_matrices(rows, columns)) {
+        Matrix factors = a;
+        std::vector<double> tau(std::min(rows, columns));
+        factor_as_lapack(factors, tau.data(), 1);
+        const Ratios ratios = judge_factors(a, factors, tau);
+        EXPECT_LT(ratios.residual, acceptable_ratio) << name << ", " << rows << " rows";
+        EXPECT_LT(ratios.orthogonality, acceptable_ratio) << name << ", " << rows << " rows";
+      }
+    }
+  });
 }
 
 TEST(Factor, TinyAndEmptyMatricesWork) {

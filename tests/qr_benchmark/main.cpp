@@ -42,7 +42,7 @@ class Problem {
   }
 
   Trial factor_ours() {
-    return timed([&](View a) { factor_as_lapack(on_one_rank(a, grid_), tau_.data(), threads_); });
+    return timed([&](View a) { factor_as_lapack(a, tau_.data(), threads_); });
   }
   Trial factor_theirs() {
     return timed([&](View a) { geqrf(a); });

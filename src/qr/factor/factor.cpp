@@ -65,7 +65,7 @@ class Execution {
     std::vector<Matrix> t_transposed(factors_.size());
     for (Index step = 0; step < blocks_.panels(); ++step) {
       if (!blocks_.is_mine(step)) continue;
-      panel(step, backend_).set_upper(factors_[step].r);
+      panel(step, backend_).swap_upper(factors_[step].r);
       t_transposed[step] = std::move(factors_[step].t_transposed);
     }
     return t_transposed;

@@ -24,10 +24,10 @@ class Reflectors {
   template <class Body>
   void with_own(Index step, const Body& body) {
     const Panel columns = panel(step);
-    const Matrix top = columns.gather_top(columns.width());
-    columns.set_upper(Matrix::identity(columns.width()));
+    Matrix top = Matrix::identity(columns.width());
+    columns.swap_upper(top);
     body(BlockReflector{columns.local, qr_.t_transposed[step]});
-    columns.set_upper(top);
+    columns.swap_upper(top);
   }
 
   /// On every rank: applies panel `step` to the rows of the resident `c` that it changes.
@@ -53,7 +53,7 @@ class Reflectors {
   void expand(Index step) {
     const Panel columns = panel(step);
     const Index width = columns.width();
-    columns.set_upper(Matrix::identity(width));
+    columns.swap_upper(Matrix::identity(width).view());
     Matrix v_top_transposed(width, width);
     add(-1, transposed(columns.gather_top(width)), v_top_transposed);
     Matrix weights(width, width);

@@ -23,6 +23,14 @@ enum class Verdict {
 constexpr double largest_square = 0x1p600;
 constexpr int most_passes = 3;  // For scale, for condition, and one to spare.
 
+constexpr Index widest_unblocked = 32;
+
+/// Whether a panel is narrow, all here, and of no more than this many entries.
+bool is_within(const Panel& panel, Index entries) {
+  return panel.rows.parts == 1 && panel.width() <= widest_unblocked &&
+         panel.rows.size * panel.width() <= entries;
+}
+
 Matrix gram_of(const Panel& panel) {
   Matrix gram = panel.backend->gram(panel.local);
   sum_over(*panel.down, gram);
@@ -51,6 +59,7 @@ void share_factors(const Panel& panel, PanelFactors& factors) {
 }
 
 PanelFactors factor_gathered(const Panel& panel, Need need) {
+  if (panel.rows.parts == 1 && panel.backend->is_host()) return factor_unblocked(panel.local, need);
   Matrix whole = panel.gather_top(panel.rows.size);
   PanelFactors factors;
   if (panel.down->is_root()) factors = factor_unblocked(whole, need);
@@ -154,6 +163,8 @@ PanelFactors factor_tall(const Panel& panel, const Matrix& gram, Need need, int 
   if (verdict == Verdict::nearly_orthogonal) {
     return factor_nearly_orthogonal(panel, std::move(r), need);
   }
+  constexpr Index quicker_than_a_second_pass = 48'000;
+  if (is_within(panel, quicker_than_a_second_pass)) return factor_gathered(panel, need);
   if (verdict == Verdict::out_of_range) return factor_out_of_range(panel, need, passes_left);
   if (verdict == Verdict::dependent || passes_left == 0) return factor_halves(panel, need, gram);
   broadcast(*panel.down, r, panel.width(), panel.width());
@@ -175,20 +186,25 @@ void Panel::set_top(ConstView top) const {
   });
 }
 
-void Panel::set_upper(ConstView top) const {
+void Panel::swap_upper(View top) const {
   rows.for_my_runs({0, top.rows}, [&](Range run, Range local_run) {
-    Matrix merged(run.size(), width());
-    backend->read(local.row_block(local_run), merged);
-    for (Index j = run.begin; j < width(); ++j) {
-      std::copy_n(&top(run.begin, j), std::min(j + 1, run.end) - run.begin, &merged(0, j));
-    }
-    backend->write(merged, local.row_block(local_run));
+    const auto swap_with = [&](View mine) {
+      for (Index j = run.begin; j < width(); ++j) {
+        std::swap_ranges(&top(run.begin, j), &top(std::min(j + 1, run.end), j), &mine(0, j));
+      }
+    };
+    if (backend->is_host()) return swap_with(local.row_block(local_run));
+    Matrix mine(run.size(), width());
+    backend->read(local.row_block(local_run), mine);
+    swap_with(mine);
+    backend->write(mine, local.row_block(local_run));
   });
 }
 
 PanelFactors factor_panel(const Panel& panel, Need need) {
+  constexpr Index quicker_than_one_pass = 12'000;
+  if (is_within(panel, quicker_than_one_pass)) return factor_gathered(panel, need);
   // Short panels are rarely near orthogonal, and their small matrices cost as much as the rest.
-  constexpr Index widest_unblocked = 32;
   const bool is_short = panel.rows.size < std::max<Index>(128, 5 * panel.width());
   if (!is_short) return factor_tall(panel, gram_of(panel), need, most_passes);
   return panel.width() <= widest_unblocked ? factor_gathered(panel, need)

@@ -24,8 +24,8 @@ struct Panel {
   Matrix gather_top(Index count) const;
   /// Overwrites this rank's share of the first rows.
   void set_top(ConstView top) const;
-  /// Likewise, but only on and above the diagonal.
-  void set_upper(ConstView top) const;
+  /// Exchanges them with those of `top`, on and above the diagonal.
+  void swap_upper(View top) const;
 };
 
 /// The panel of a resident matrix in `columns`, which this rank's grid column must hold.

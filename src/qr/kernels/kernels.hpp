@@ -29,6 +29,10 @@ void add_narrow_gram(ConstView a, View gram);
 /// a = a upper⁻¹ by substitution, so that every row is backward stable.
 void solve_right(View a, ConstView upper);
 
+/// What LAPACK's dgeqr2 does, for a matrix that fits in the second-level cache. Also finds the
+/// block reflector's Tᵀ, unless that view is empty.
+void factor_in_cache(View a, double* tau, View t_transposed = {});
+
 /// y += factor * a x, where x's elements are `step` apart.
 void add_matrix_vector(double factor, ConstView a, const double* x, Index step, double* y);
 

@@ -1,8 +1,8 @@
 #include "qr/solve/residual.hpp"
 
-#include "core/parallel_for.hpp"
 #include "core/stage_timer.hpp"
 #include "qr/kernels/kernels.hpp"
+#include "qr/matrix/for_columns.hpp"
 
 namespace tercet::qr {
 namespace {
@@ -77,7 +77,7 @@ Augmented accurate_residual(const DistributedView& a, std::span<const Index> bas
   const Index parts = std::clamp<Index>(a.local.rows / 256, 1, threads);
   LongMatrix forward(a.local.rows, systems);
   std::vector<LongMatrix> backward(parts, LongMatrix(a.local.columns, systems));
-  parallel_for(a.local.empty() ? 0 : parts * systems, threads, [&](Index task, int) {
+  for_parts(a.local.empty() ? 0 : parts * systems, threads, [&](Index task) {
     const Index k = task % systems;
     const Range rows = share(a.local.rows, task / systems, parts, 8);
     kernels::subtract_products_accurately(

@@ -9,18 +9,37 @@
 namespace tercet::qr {
 namespace {
 
+/// Columns solved by scalar code between two products with the rest.
+constexpr Index strip_columns = 8;
+
 void substitute_backward(ConstView upper, std::span<double> x) {
-  for (Index j = upper.columns; j-- > 0;) {
-    x[j] /= upper(j, j);
-    kernels::add_matrix_vector(-1, upper.block({0, j}, {j, j + 1}), &x[j], 1, x.data());
+  for (Index end = upper.columns, first = 0; end > 0; end = first) {
+    first = (end - 1) / strip_columns * strip_columns;
+    for (Index i = end; i-- > first;) {
+      double rest = x[i];
+      for (Index j = end; --j > i;) rest -= upper(i, j) * x[j];
+      x[i] = rest / upper(i, i);
+    }
+    if (first == 0) break;
+    kernels::add_matrix_vector(-1, upper.block({0, first}, {first, end}), &x[first], 1, x.data());
   }
 }
 
 void substitute_forward(ConstView upper, std::span<double> x) {
-  for (Index j = 0; j < upper.columns; ++j) {
-    kernels::add_column_dots(-1, upper.block({0, j}, {j, j + 1}), x.data(), &x[j]);
-    x[j] /= upper(j, j);
+  for (Index first = 0; first < upper.columns; first += strip_columns) {
+    const Index end = std::min(upper.columns, first + strip_columns);
+    kernels::add_column_dots(-1, upper.block({0, first}, {first, end}), x.data(), &x[first]);
+    for (Index j = first; j < end; ++j) {
+      double rest = x[j];
+      for (Index i = first; i < j; ++i) rest -= upper(i, j) * x[i];
+      x[j] = rest / upper(j, j);
+    }
   }
+}
+
+/// Whether one rank holds all of R, and it is too small to gain from matrix products.
+bool is_small_and_local(const DistributedView& r, View x) {
+  return r.grid->all().size() == 1 && x.columns == 1 && r.columns.size <= 128;
 }
 
 /// Finishes the rows of x in one diagonal block. `known` is this rank's part of what the rows that
@@ -57,6 +76,7 @@ double weigh_and_normalise(Matrix& x, const Matrix& weights) {
 }  // namespace
 
 void solve_upper(const DistributedView& r, View x) {
+  if (is_small_and_local(r, x)) return substitute_backward(r.local, x.column(0));
   Matrix sums(r.local.rows, x.columns);
   for (Index index = ceiling_divide(r.columns.size, r.rows.block); index-- > 0;) {
     const Range block = diagonal_block(r, index);
@@ -69,6 +89,7 @@ void solve_upper(const DistributedView& r, View x) {
 }
 
 void solve_upper_transposed(const DistributedView& r, View x) {
+  if (is_small_and_local(r, x)) return substitute_forward(r.local, x.column(0));
   Matrix solved(r.local.rows, x.columns);
   for (Index index = 0; index * r.rows.block < r.columns.size; ++index) {
     const Range block = diagonal_block(r, index);
