@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(tercet VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TERCET_TESTS "Build the test suite" ON)
+option(TERCET_EMULATION "Test the GPU code on the CPU; sanitizers cannot follow its fibers" ON)
 option(TERCET_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -28,6 +29,15 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
+find_package(CUDAToolkit 12 QUIET)
+option(TERCET_CUDA "Build the GPU plugin (default: if the CUDA toolkit is found)" ${CUDAToolkit_FOUND})
+if(TERCET_CUDA)
+  set(CMAKE_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "Code for the A100 and the H100, and PTX")
+  set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  enable_language(CUDA)
+endif()
+
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${TERCET_WERROR}>:-Werror>)
 if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-subobject-linkage) # GCC takes the joined sources for headers
@@ -52,7 +62,7 @@ function(tercet_library name)
   target_link_libraries(tercet_${name} PUBLIC ${ARGN})
 endfunction()
 
-foreach(folder src/core src/parallel src/search src/qr src/lp mpi src/api src/cli src/glpsol)
+foreach(folder src/core src/parallel src/search src/qr src/lp mpi cuda src/api src/cli src/glpsol)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -9,6 +9,7 @@
 #include "cli/options.hpp"
 #include "cli/report.hpp"
 #include "core/deadline.hpp"
+#include "cuda/host/gpus.hpp"
 #include "parallel/checkpoint/options.hpp"
 #include "parallel/communicator.hpp"
 
@@ -20,6 +21,7 @@ struct Run {
   int threads;                 // on this rank; OpenMP's default is set to it
   std::uint64_t memory_bytes;  // this rank's share of its node
   Deadline deadline;
+  gpu::Gpus gpus;
   CheckpointOptions checkpoint = {};
   Report report = {};
   std::string summary = {};  // opens the closing line on standard error, such as "1200 hits"

@@ -27,7 +27,8 @@ struct SharedFlags {
     options.group("Options of every command");
     options.integer("threads,p", "N", threads, 1, 4096,
                     "threads a rank (default: the rank's share of its cores)");
-    options.integer("gpus", "N", gpus, 0, 1024, "GPUs a node; this build runs on the CPU alone");
+    options.integer("gpus", "N", gpus, 0, 1024,
+                    "GPUs a node, 0 for none (default: those visible, for large work)");
     options.real("time-limit", "S", time_limit, 0, std::numeric_limits<double>::infinity(),
                  "stop after this many seconds, with exit code 3");
     options.text("checkpoint", "DIR", checkpoint.folder,
@@ -53,7 +54,7 @@ struct SharedFlags {
   }
 
   int threads = 0;
-  int gpus = 0;
+  int gpus = -1;
   double time_limit = std::numeric_limits<double>::infinity();
   CheckpointOptions checkpoint;
   double checkpoint_interval = 0;
@@ -154,11 +155,13 @@ class Records {
 Run prepare_run(const SharedFlags& flags, Communicator& ranks) {
   const Resources share = share_of_node(ranks);
   Run run{ranks, flags.threads > 0 ? flags.threads : share.threads, share.memory_bytes,
-          Deadline(flags.time_limit)};
+          Deadline(flags.time_limit),
+          gpu::Gpus(flags.gpus < 0 ? std::nullopt : std::optional(flags.gpus))};
+  run.gpus.check_demand(ranks);
   run.checkpoint = flags.checkpoint;
   omp_set_num_threads(run.threads);
   start_threads(run.threads);
-  run.report.settings = {{"ranks", ranks.size()}, {"threads", run.threads}, {"gpus", flags.gpus}};
+  run.report.settings = {{"ranks", ranks.size()}, {"threads", run.threads}};
   run.report.settings["nodes"] = share.nodes;
   if (ranks.is_root() && !flags.quiet) {
     Progress::set_style(isatty(STDERR_FILENO) != 0 ? Progress::Style::bar : Progress::Style::lines);
@@ -171,8 +174,11 @@ Run prepare_run(const SharedFlags& flags, Communicator& ranks) {
 void print_summary(const Run& run, double seconds) {
   const auto memory = run.ranks.allreduce_value(peak_memory_bytes(), Reduction::max);
   if (!run.ranks.is_root() || run.summary.empty()) return;
-  fmt::print(stderr, "{}; {:.2f} s on {} x {} threads, peak memory {} a rank\n", run.summary,
-             seconds, run.ranks.size(), run.threads, format_bytes(memory));
+  const int gpus = run.gpus.used_a_node();
+  fmt::print(stderr, "{}; {:.2f} s on {} x {} threads{}, peak memory {} a rank\n", run.summary,
+             seconds, run.ranks.size(), run.threads,
+             gpus == 0 ? "" : fmt::format(" and {} GPU{} a node", gpus, gpus == 1 ? "" : "s"),
+             format_bytes(memory));
 }
 
 void execute(const CommandEntry& entry, Command& command, const SharedFlags& flags,
@@ -188,6 +194,7 @@ void execute(const CommandEntry& entry, Command& command, const SharedFlags& fla
     stop = std::current_exception();
   }
   const double seconds = ranks.allreduce_value(watch.seconds(), Reduction::max);
+  run.report.settings["gpus"] = run.gpus.used_a_node();
   records.write(run.report, entry.name, seconds);
   if (!flags.quiet) print_summary(run, seconds);
   if (stop) std::rethrow_exception(stop);
@@ -214,7 +221,6 @@ void invoke(Arguments arguments, Communicator& ranks) {
     flags.declare(options);
     options.parse(arguments.subspan(words_in(entry.name)));
     if (flags.help) return;
-    if (flags.gpus > 0) throw InputError("--gpus {}: this build has no GPU back end", flags.gpus);
     flags.settle_checkpoint(options, *command, entry.name);
     command->validate(options);
   });

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/machine.hpp"
-#include "core/stage_timer.hpp"
+#include "core/stage_ledger.hpp"
 #include "mpi/launch.hpp"
 
 namespace tercet::cli {
@@ -31,12 +31,16 @@ Json figures_of_rank(const Communicator& ranks) {
   for (const auto& [stage, own] : main_thread_totals()) {
     main_thread[stage] = {{"seconds", own.seconds}, {"calls", own.calls}};
   }
+  const std::map<std::string, double> totals = stage_totals();
   return {{"rank", ranks.rank()},
           {"host", host_name()},
           {"vector_target", vector_target()},
-          {"stage_seconds", stage_totals()},
+          {"stage_seconds", totals},
           {"main_thread", main_thread},
           {"seconds_waiting_for_ranks", ranks.traffic().seconds_waiting},
+          {"seconds_waiting_for_gpus",
+           totals.contains(waiting_for_gpu) ? totals.at(waiting_for_gpu) : 0},
+          {"gpu_busy_seconds", stage_ledger().busy_seconds()},
           {"bytes_sent", ranks.traffic().bytes_sent},
           {"peak_memory_bytes", peak_memory_bytes()}};
 }
@@ -45,6 +49,12 @@ std::string trace_events(int rank) {
   constexpr double microseconds = 1e6;
   std::string events = fmt::format(
       R"({{"ph":"M","name":"process_name","pid":{0},"args":{{"name":"rank {0}"}}}})", rank);
+  for (const auto& [line, name] : stage_ledger().stream_names()) {
+    events += fmt::format(
+        ",\n"
+        R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":{}}}}})",
+        rank, line, json_text(name));
+  }
   for (const StageSpan& span : stage_spans()) {
     events += fmt::format(
         ",\n"
