@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "search/database/layout.hpp"
+
 namespace tercet::search {
 
 template <class T>
@@ -35,6 +37,9 @@ Chunk::Chunk(const Database& database, std::size_t number)
     throw database_.damaged(fmt::format("chunk {}", number_));
   }
   verify(data_.first(record().offset_of(format::titles)));
+  if (!format::is_consistent(record(), starts_, landmarks_, title_starts_)) {
+    throw database_.malformed(fmt::format("chunk {}", number_));
+  }
 }
 
 void Chunk::ensure_index(int threads) {

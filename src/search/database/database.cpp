@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "search/database/layout.hpp"
+
 namespace tercet::search {
 namespace {
 
@@ -24,6 +26,9 @@ Database::Database(const std::string& path) : file_(File::open_to_read(path)) {
   if (format::checksum(std::as_bytes(chunks())) != header_.table_checksum) {
     throw damaged("the list of chunks");
   }
+  for (const format::ChunkRecord& record : chunks_) {
+    if (!format::fits(record, header_.table_offset)) throw malformed("the list of chunks");
+  }
 }
 
 void Database::read_header() {
@@ -38,11 +43,17 @@ void Database::read_header() {
         file_.name(), header_.version, format::version);
   }
   if (header_.checksum != format::checksum(header_)) throw damaged("the header");
+  if (std::max(header_.table_offset, header_.chunks) >> 55 != 0) throw malformed("the header");
   const std::uint64_t size = header_.table_offset + header_.chunks * sizeof(format::ChunkRecord);
   if (file_.size() < size) {
     throw InputError("{}: the database is cut short: {} of {} bytes", file_.name(), file_.size(),
                      size);
   }
+}
+
+InputError Database::malformed(std::string_view part) const {
+  return InputError("{}: the database is damaged: the sizes in {} do not add up; make it again",
+                    file_.name(), part);
 }
 
 InputError Database::damaged(std::string_view part) const {

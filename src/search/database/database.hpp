@@ -23,6 +23,7 @@ class Database {
   std::uint64_t fingerprint() const { return header_.checksum; }
 
   InputError damaged(std::string_view part) const;
+  InputError malformed(std::string_view part) const;
 
  private:
   void read_header();

@@ -130,11 +130,13 @@ bool SequenceReader::find_header() {
 void SequenceReader::append_title(std::string& titles) {
   ++record_number_;
   const std::size_t start = titles.size();
-  titles += trimmed(line_->substr(1, longest_title));
+  titles += line_->substr(1, longest_title);
   // A tab in a title would shift the columns of a table.
   std::replace_if(
       titles.begin() + static_cast<std::ptrdiff_t>(start), titles.end(),
       [](unsigned char letter) { return letter < ' '; }, ' ');
+  titles.erase(start, titles.find_first_not_of(' ', start) - start);
+  while (titles.size() > start && titles.back() == ' ') titles.pop_back();
   if (titles.size() == start) titles += fmt::format("unnamed_{}", record_number_);
   record_name_ = name_in(std::string_view(titles).substr(start));
   if (line_->size() > longest_title) {
