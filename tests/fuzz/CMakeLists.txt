@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(fuzz_tests ${sources})
+target_link_libraries(fuzz_tests PRIVATE tercet::test_support tercet::search tercet::qr tercet::lp)
+target_compile_definitions(fuzz_tests PRIVATE TERCET_FUZZ_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+set_target_properties(fuzz_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_test(NAME fuzz_samples COMMAND fuzz_tests --gtest_brief=1)
