@@ -17,9 +17,17 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# An installed tree keeps finding libraries that came from a cluster's modules.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
+# Debian names its builds of ScaLAPACK, and the packages of the launchers, after the MPI.
+if(MPI_CXX_LIBRARIES MATCHES mpich)
+  set(mpi_family mpich)
+else()
+  set(mpi_family openmpi)
+endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 REQUIRED COMPONENTS iostreams program_options)
 find_package(fmt REQUIRED)
@@ -69,6 +77,7 @@ foreach(folder src/core src/parallel src/search src/qr src/lp mpi cuda src/api s
 endforeach()
 
 add_subdirectory(mpi/simulated)
+add_subdirectory(jobs/package)
 
 if(TERCET_TESTS)
   enable_testing()

@@ -4,3 +4,4 @@ target_link_libraries(tercet_mpi PUBLIC tercet::parallel PRIVATE MPI::MPI_CXX)
 target_include_directories(tercet_mpi PUBLIC ${PROJECT_SOURCE_DIR})
 
 add_subdirectory(scalapack)
+add_subdirectory(api)

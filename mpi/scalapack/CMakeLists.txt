@@ -1,5 +1,5 @@
 # Debian's CMake package for ScaLAPACK is broken, so look for the library itself.
-find_library(SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack scalapack-mpich)
+find_library(SCALAPACK_LIBRARY NAMES scalapack-${mpi_family} scalapack)
 if(NOT SCALAPACK_LIBRARY)
   message(STATUS "No ScaLAPACK: libtercet_scalapack.so will not be built")
   return()

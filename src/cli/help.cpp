@@ -9,7 +9,7 @@ std::string program_help() {
       "Protein homology search, QR and linear programming, on threads and MPI ranks.\n\n"
       "Usage: [mpirun -n RANKS] tercet COMMAND [OPTION...]\n\nCommands:\n";
   for (const CommandEntry& entry : all_commands()) {
-    text += fmt::format("  {:<20}{}\n", entry.name, entry.summary);
+    text += fmt::format("  {:<18}  {}\n", entry.name, entry.summary);
   }
   return text + "\n'tercet COMMAND --help' gives a command's options and examples.\n";
 }

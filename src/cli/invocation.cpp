@@ -9,6 +9,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/help.hpp"
+#include "cli/manual.hpp"
 #include "core/machine.hpp"
 #include "core/output.hpp"
 #include "core/progress.hpp"
@@ -214,6 +215,10 @@ void invoke(Arguments arguments, Communicator& ranks) {
   std::unique_ptr<Command> command;
   Options options;
   SharedFlags flags;
+  if (!arguments.empty() && arguments[0] == "--manual") {
+    flags.declare(options);
+    return print_once(manual_page(options), ranks);
+  }
   agreed(ranks, [&] {
     entry = entry_named_by(arguments);
     command = entry.make();

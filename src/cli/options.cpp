@@ -128,4 +128,17 @@ std::string Options::help() const {
   return text.str();
 }
 
+std::vector<Options::Description> Options::descriptions() const {
+  std::vector<Description> all;
+  for (const auto& group : state_->groups) {
+    for (const auto& option : group.options()) {
+      const std::string names = option->format_name();  // "--out" or "-o [ --out ]"
+      all.push_back(
+          {"--" + option->long_name() + (names.starts_with("--") ? "" : ", " + names.substr(0, 2)),
+           option->format_parameter(), option->description()});
+    }
+  }
+  return all;
+}
+
 }  // namespace tercet::cli

@@ -68,6 +68,13 @@ class Options {
   bool given(const char* name) const;
   std::string help() const;
 
+  struct Description {
+    std::string names;  // as "--out, -o"
+    std::string value_name;
+    std::string help;
+  };
+  std::vector<Description> descriptions() const;
+
  private:
   static std::int64_t integer_between(const std::string& word, std::int64_t least,
                                       std::int64_t most);
