@@ -10,6 +10,10 @@ set(test_environment
     OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
     OMPI_MCA_odls_base_sigkill_timeout=0 OMP_WAIT_POLICY=passive)
 
+find_package(Python3 COMPONENTS Interpreter)
+set(python_environment
+    ${test_environment} TERCET_BUILD=${PROJECT_BINARY_DIR} TERCET_MPIEXEC=${MPIEXEC_EXECUTABLE})
+
 # Makes the current folder the program NAME_tests, which links the other arguments. It runs alone,
 # and its suites named *OnRanks run again on six ranks.
 function(tercet_tests name)

@@ -130,14 +130,7 @@ class Records {
  private:
   static void open(std::optional<OutputFile>& file, const std::string& path,
                    std::vector<std::string>& taken) {
-    if (path.empty()) return;
-    file.emplace(path, taken);
-    for (const std::string& other : taken) {
-      if (!file->draft_path().empty() && same_place(other, path)) {
-        throw InputError("{}: named as two different files of this run", path);
-      }
-    }
-    taken.push_back(path);
+    if (!path.empty()) file.emplace(path, taken).claim_among(taken);
   }
 
   void commit(std::optional<OutputFile>& file, std::string_view text) {

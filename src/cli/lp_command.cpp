@@ -174,12 +174,13 @@ class LpCommand final : public Command {
       write_solution(problem_, answer_, ranges_,
                      is_json ? lp::SolutionFormat::json : lp::SolutionFormat::text,
                      *solution_file_);
-      solution_file_->commit();
+      solution_file_->flush();
     }
     if (basis_file_ && !solution.basis.empty()) {
       write_basis(problem_, solution.basis, *basis_file_);
       basis_file_->commit();
     }
+    if (solution_file_) solution_file_->commit();
   }
 
   std::string model_path_;

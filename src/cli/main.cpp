@@ -21,6 +21,7 @@ ExitCode fail_alone(Launch& launch, const char* message, ExitCode code) {
 }
 
 ExitCode run_program(const std::vector<std::string>& arguments) {
+  reserve_standard_streams();
   Launch launch(std::ranges::find(arguments, "--no-mpi") == arguments.end());
   handle_signals();
   try {
@@ -32,10 +33,8 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
     return error.code();
   } catch (const Error& error) {
     return fail_alone(launch, error.what(), error.code());
-  } catch (const std::bad_alloc&) {
-    return fail_alone(launch, "out of memory", ExitCode::failed);
   } catch (const std::exception& error) {
-    return fail_alone(launch, error.what(), ExitCode::failed);
+    return fail_alone(launch, message_of(error), ExitCode::failed);
   }
 }
 

@@ -30,9 +30,12 @@ void replace_open_draft(const char* old_entry, const char* new_entry) {
 
 const std::string& unless_an_input(const std::string& path, std::span<const std::string> inputs) {
   std::error_code absent;
+  const fs::path place = path == "-" ? "/dev/stdout" : path;
+  if (!fs::is_regular_file(place, absent)) return path;
   for (const std::string& input : inputs) {
-    if (fs::is_regular_file(path, absent) && fs::equivalent(path, input, absent)) {
-      throw InputError("{}: the output would overwrite the input {}", path, input);
+    if (fs::equivalent(place, input == "-" ? "/dev/stdin" : input, absent)) {
+      throw InputError("{}: the output would overwrite the input {}",
+                       path == "-" ? "standard output" : path, input);
     }
   }
   return path;
@@ -79,6 +82,16 @@ OutputFile::~OutputFile() {
   if (draft_path_.empty()) return;
   unlink(draft_path_.c_str());
   replace_open_draft(draft_path_.c_str(), nullptr);
+}
+
+void OutputFile::claim_among(std::vector<std::string>& others) const {
+  if (draft_path_.empty()) return;
+  for (const std::string& other : others) {
+    if (same_place(other, final_path_)) {
+      throw InputError("{}: named as two different files of this run", file_.name());
+    }
+  }
+  others.push_back(final_path_);
 }
 
 void OutputFile::write(std::string_view text) {

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/file.hpp"
 
@@ -19,10 +20,15 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  /// Adds this file to the run's others, unless it would replace one of them.
+  void claim_among(std::vector<std::string>& others) const;
+
   void write(std::string_view text);
   void write(std::span<const std::byte> bytes) {
     write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   }
+  /// Finds a full disk now. Outputs that belong together are all flushed before any is committed.
+  void flush();
   /// Commits under the name with `suffix` added, where there is one.
   void commit(std::string_view suffix = {});
 
@@ -31,7 +37,6 @@ class OutputFile {
 
  private:
   File open(const std::string& path);
-  void flush();
 
   std::string final_path_;
   std::string draft_path_;

@@ -71,8 +71,10 @@ lp::SolveOptions solve_options(const GlpsolFlags& flags, int threads) {
 void solve_model(const GlpsolFlags& flags, OutputFile& log) {
   if (flags.model.empty()) throw InputError("name a model file; see --help");
   if (flags.maximise && flags.minimise) throw InputError("give only one of --max and --min");
+  std::vector<std::string> taken;
   const auto open = [&](std::optional<OutputFile>& file, const std::string& path) {
-    if (!path.empty()) file.emplace(path, std::span(&flags.model, 1));
+    if (path.empty()) return;
+    file.emplace(path, std::span(&flags.model, 1)).claim_among(taken);
   };
   std::array<std::optional<OutputFile>, 3> files;
   auto& [printable, raw, glp] = files;
@@ -96,6 +98,9 @@ void solve_model(const GlpsolFlags& flags, OutputFile& log) {
   if (raw) write_raw(problem, solution, glp ? 'i' : 'n', *raw);
   if (glp) write_glp(problem, *glp);
   for (std::optional<OutputFile>& file : files) {
+    if (file) file->flush();
+  }
+  for (std::optional<OutputFile>& file : files) {
     if (file) file->commit();
   }
 }
@@ -117,12 +122,13 @@ void run_glpsol(const std::vector<std::string>& arguments) {
 }  // namespace tercet::glpsol
 
 int main(int count, char** words) {
+  tercet::reserve_standard_streams();
   tercet::handle_signals();
   try {
     tercet::glpsol::run_glpsol({words + 1, words + count});
     return 0;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "tercet-glpsol: %s\n", error.what());
+    std::fprintf(stderr, "tercet-glpsol: %s\n", tercet::message_of(error));
     const auto* expected = dynamic_cast<const tercet::Error*>(&error);
     return static_cast<int>(expected != nullptr ? expected->code() : tercet::ExitCode::failed);
   }

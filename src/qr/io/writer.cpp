@@ -99,6 +99,7 @@ void MatrixWriter::write_streamed(const DistributedView& matrix, Part part) {
                              : write_text(first, matrix.columns.size);
     });
   }
+  agreed_on_root(ranks_, [&] { file_->flush(); });
 }
 
 void MatrixWriter::write_text(Index first, Index columns) {
