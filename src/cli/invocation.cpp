@@ -181,10 +181,9 @@ void execute(const CommandEntry& entry, Command& command, const SharedFlags& fla
   Records records(flags, command.files(), ranks);
   std::exception_ptr stop;
   try {
-    command.run(run);
-  } catch (const Error& error) {
-    const bool all_know = ranks.size() == 1 || dynamic_cast<const AgreedError*>(&error) != nullptr;
-    if (!all_know || error.code() != ExitCode::stopped) throw;
+    ranks.size() > 1 ? command.run(run) : agreed(ranks, [&] { command.run(run); });
+  } catch (const AgreedError& error) {
+    if (error.code() != ExitCode::stopped) throw;
     stop = std::current_exception();
   }
   const double seconds = ranks.allreduce_value(watch.seconds(), Reduction::max);

@@ -11,30 +11,22 @@
 namespace tercet::cli {
 namespace {
 
-void print_failure(const char* message) { std::fprintf(stderr, "tercet: %s\n", message); }
-
-/// The other ranks do not know of this failure and would wait for ever.
-ExitCode fail_alone(Launch& launch, const char* message, ExitCode code) {
-  print_failure(message);
-  if (launch.ranks().size() > 1) launch.abort(code);
-  return code;
-}
-
+/// Any failure but an agreed one is left uncaught. Unwinding would have this rank wait, in the
+/// destructors of transfers and shared files, for ranks that do not know of it.
 ExitCode run_program(const std::vector<std::string>& arguments) {
   reserve_standard_streams();
   Launch launch(std::ranges::find(arguments, "--no-mpi") == arguments.end());
   handle_signals();
+  handle_uncaught("tercet", [&](ExitCode code) {
+    if (launch.ranks().size() > 1) launch.abort(code);
+  });
   try {
     agreed(launch.ranks(), [&] { launch.check_all_joined(); });
     invoke(arguments, launch.ranks());
     return ExitCode::done;
   } catch (const AgreedError& error) {
-    if (launch.ranks().is_root()) print_failure(error.what());
+    if (launch.ranks().is_root()) std::fprintf(stderr, "tercet: %s\n", error.what());
     return error.code();
-  } catch (const Error& error) {
-    return fail_alone(launch, error.what(), error.code());
-  } catch (const std::exception& error) {
-    return fail_alone(launch, message_of(error), ExitCode::failed);
   }
 }
 

@@ -15,24 +15,44 @@
 namespace tercet {
 namespace {
 
-/// An exception cannot leave a thread or an OpenMP region. Exiting also ends the other ranks.
-[[noreturn]] void fail_from_thread() {
-  static std::recursive_mutex first_only;
-  first_only.lock();
-  remove_drafts();
-  if (!std::current_exception()) std::abort();
+const char* program_name = nullptr;
+std::function<void(ExitCode)> end_other_ranks;
+
+ExitCode report_current_exception() {
+  const auto report = [](const char* message, ExitCode code) {
+    std::fprintf(stderr, "%s: %s\n", program_name, message);
+    return code;
+  };
   try {
     throw;
+  } catch (const Error& error) {
+    return report(error.what(), error.code());
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", ExitCode::failed);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "tercet: %s\n", message_of(error));
+    return report(error.what(), ExitCode::failed);
+  } catch (...) {
+    std::abort();
   }
-  _exit(static_cast<int>(ExitCode::failed));
+}
+
+[[noreturn]] void fail_uncaught() {
+  static std::mutex first_thread_only;
+  first_thread_only.lock();
+  remove_drafts();
+  if (!std::current_exception()) std::abort();
+  const ExitCode code = report_current_exception();
+  if (end_other_ranks) end_other_ranks(code);
+  _exit(static_cast<int>(code));
 }
 
 }  // namespace
 
-const char* message_of(const std::exception& error) {
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+void handle_uncaught(const char* program, std::function<void(ExitCode)> end_job) {
+  program_name = program;
+  end_other_ranks = std::move(end_job);
+  std::set_terminate(fail_uncaught);
+  std::atexit(remove_drafts);  // OpenMP exits if it cannot start a thread
 }
 
 void reserve_standard_streams() {
@@ -42,8 +62,6 @@ void reserve_standard_streams() {
 }
 
 void handle_signals() {
-  std::set_terminate(fail_from_thread);
-  std::atexit(remove_drafts);  // OpenMP exits if it cannot start a thread
   // A closed pipe or an oversized file then fails the write, which we report.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

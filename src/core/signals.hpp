@@ -1,18 +1,22 @@
 #pragma once
 
-#include <exception>
+// For main().
+
+#include <functional>
+
+#include "core/error.hpp"
 
 namespace tercet {
-
-/// For main(). SIGUSR1 makes every Deadline pass; SIGINT, SIGTERM and SIGHUP remove the drafts of
-/// open outputs and exit.
-/// An exception that nothing can catch does the same with exit code 1, and is reported.
-void handle_signals();
 
 /// Call first. A file opened in the place of a closed standard stream would receive its text.
 void reserve_standard_streams();
 
-/// What to tell the user.
-const char* message_of(const std::exception& error);
+/// SIGUSR1 makes every Deadline pass; SIGINT, SIGTERM and SIGHUP remove the drafts of open outputs
+/// and exit.
+void handle_signals();
+
+/// An exception that nothing catches, on any thread, then removes the drafts, is reported under the
+/// name `program`, and ends the process with its exit code after a call of `end_job`.
+void handle_uncaught(const char* program, std::function<void(ExitCode)> end_job = {});
 
 }  // namespace tercet

@@ -1,7 +1,5 @@
 // tercet-glpsol: the LP engine behind the command line and the files of GLPK's glpsol.
 
-#include <cstdio>
-
 #include "cli/options.hpp"
 #include "core/machine.hpp"
 #include "core/signals.hpp"
@@ -124,12 +122,6 @@ void run_glpsol(const std::vector<std::string>& arguments) {
 int main(int count, char** words) {
   tercet::reserve_standard_streams();
   tercet::handle_signals();
-  try {
-    tercet::glpsol::run_glpsol({words + 1, words + count});
-    return 0;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "tercet-glpsol: %s\n", tercet::message_of(error));
-    const auto* expected = dynamic_cast<const tercet::Error*>(&error);
-    return static_cast<int>(expected != nullptr ? expected->code() : tercet::ExitCode::failed);
-  }
+  tercet::handle_uncaught("tercet-glpsol");
+  tercet::glpsol::run_glpsol({words + 1, words + count});
 }

@@ -8,7 +8,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from jobs import EARLIER, JOBS, Trial, make_inputs
+from jobs import BIN, EARLIER, JOBS, Trial, make_inputs
 
 
 class Survival(unittest.TestCase):
@@ -106,6 +106,30 @@ class Survival(unittest.TestCase):
                 trial.must_fail(2, "No such file", "on rank 1")
             self.assertFalse(trial.changed, trial.story)
         self.each(check, [job for job in JOBS if job.inputs], [2])
+
+    def test_a_limit_on_memory_fails_the_run_or_suffices(self):
+        def check(trial):
+            for mebibytes in range(48, 65, 4):
+                trial.run({"--threads": "2"}, f"ulimit -s 8192 -v {mebibytes << 10}")
+                if trial.codes != [0]:
+                    trial.must_fail(1)
+        self.each(check, JOBS[:-1], [1])
+
+    def test_memory_that_runs_out_on_one_rank_at_any_stage_ends_the_job(self):
+        def check(trial):
+            module = BIN.parent / "tests/libfailing_new.so"
+            growth = 1.25 if trial.ranks == 1 else 4
+            allowed = 0
+            while set(trial.run(setup=f"[ $rank != {trial.ranks - 1} ] || "
+                                f"export LD_PRELOAD={module} FAIL_AFTER={allowed}").codes) != {0}:
+                if trial.launcher_code == 0:
+                    trial.must_fail(1, "out of memory")
+                else:  # aborted: the launcher may kill a rank before it has removed its drafts
+                    self.assertEqual(trial.launcher_code, 1, trial.story)
+                    self.assertEqual(len(trial.messages()), 1, trial.story)
+                    self.assertTrue(all(name.startswith(".tercet-") for name in trial.changed), trial.story)
+                allowed = int(allowed * growth) + 1
+        self.each(check, [job for job in JOBS if job.inputs])
 
 
 if __name__ == "__main__":

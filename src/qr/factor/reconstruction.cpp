@@ -67,7 +67,9 @@ Reconstruction reconstruct(ConstView top, Matrix r, Need need) {
     scale_column(v, j, 1 / u_transposed(j, j));
     v(j, j) = 1;
   }
-  Reconstruction parts{{std::move(r), {}}, std::move(v), transposed(u_transposed)};
+  // GCC 12 destroys a nested aggregate twice if a later initialiser throws.
+  Matrix u = transposed(u_transposed);
+  Reconstruction parts{{std::move(r), {}}, std::move(v), std::move(u)};
   parts.factors.t_transposed = need == Need::whole_t ? transposed_t(parts) : diagonal_of_t(parts);
   return parts;
 }
