@@ -66,6 +66,38 @@ TEST(CheckpointOnRanks, ResumesOnAnyNumberOfRanks) {
   }
 }
 
+TEST(CheckpointOnRanks, AnyRankReplacesASlotOnItsOwn) {
+  const ScratchFolder scratch(world());
+  const CheckpointOptions options{scratch.path("saves")};
+  {
+    Checkpoint checkpoint(options, Identity("test", 1), world());
+    checkpoint.save({});
+    for (int step = 0; step <= world().rank(); ++step) {
+      checkpoint.replace_slot(world().rank(), block_content(step, 1));
+    }
+    world().barrier();
+  }
+  Checkpoint checkpoint(options, Identity("test", 1), world());
+  for (int slot = 0; slot < world().size(); ++slot) {
+    EXPECT_EQ(checkpoint.read_slot(slot), block_content(slot, 1));
+  }
+  EXPECT_TRUE(checkpoint.read_slot(world().size()).empty());
+  checkpoint.finish();
+  EXPECT_TRUE(std::filesystem::is_empty(options.folder));
+}
+
+TEST(Checkpoint, RefusesADamagedSlotAndForgetsOneWithNoManifest) {
+  const ScratchFolder scratch;
+  const auto alone = one_rank();
+  const auto open = [&] { return Checkpoint({scratch.path(".")}, Identity("test", 1), *alone); };
+  open().replace_slot(0, block_content(1, 1));
+  open().save({});
+  EXPECT_TRUE(open().read_slot(0).empty());
+  open().replace_slot(0, block_content(1, 1));
+  std::filesystem::resize_file(scratch.path("tercet-checkpoint.slot-0"), 500);
+  EXPECT_THROW(open().read_slot(0), InputError);
+}
+
 TEST(CheckpointOnRanks, ASaveThatFailsOnOneRankLeavesTheOneBefore) {
   const ScratchFolder scratch(world());
   {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <random>
 
 #include "core/stage_timer.hpp"
 #include "parallel/agreement.hpp"
@@ -18,10 +17,11 @@ constexpr double intervals_per_save_time = 50;
 /// A busy network file system. It serves only until a save has been timed.
 constexpr double assumed_bytes_a_second = 200e6;
 
-/// Random, so that a dying run's last writes cannot land in a file of the run that replaces it.
-std::uint64_t new_stamp() {
-  std::random_device entropy;
-  return std::uniform_int_distribution<std::uint64_t>()(entropy);
+Bytes whole_file(const std::string& path) {
+  const File file = File::open_to_read(path);
+  Bytes bytes(file.size());
+  file.read_at(0, bytes);
+  return bytes;
 }
 
 }  // namespace
@@ -37,23 +37,18 @@ Checkpoint::Checkpoint(const CheckpointOptions& options, const Identity& identit
   agreed_on_root(ranks, [&] {
     folder_->claim();
     resumes_ = std::filesystem::exists(folder_->manifest_path());
-    if (resumes_) saved = load_manifest();
+    if (resumes_) saved = whole_file(folder_->manifest_path());
   });
   resumes_ = ranks.broadcast_value(resumes_);
   ranks.broadcast_resizing(saved);
   agreed(ranks, [&] {
     folder_->require_visible();
     if (resumes_) adopt(saved);
-    if (ranks.is_root()) folder_->remove_blocks_except(manifest_.stamp);
+    if (!ranks.is_root()) return;
+    folder_->remove_blocks_except(manifest_.stamp);
+    folder_->remove_leftovers(!resumes_);
   });
   since_save_ = {};
-}
-
-Bytes Checkpoint::load_manifest() const {
-  const File file = File::open_to_read(folder_->manifest_path());
-  Bytes bytes(file.size());
-  file.read_at(0, bytes);
-  return bytes;
 }
 
 void Checkpoint::adopt(std::span<const std::byte> manifest) {
@@ -101,13 +96,27 @@ void Checkpoint::append(int number, std::string_view text) {
   if (is_on()) journal(number).append(text);
 }
 
+Bytes Checkpoint::read_slot(int number) const {
+  if (!resumes_) return {};
+  const std::string path = folder_->slot_path(number);
+  if (!std::filesystem::exists(path)) return {};
+  const Bytes bytes = whole_file(path);
+  const std::span<const std::byte> body = unsealed(bytes, path);
+  return {body.begin(), body.end()};
+}
+
+void Checkpoint::replace_slot(int number, std::span<const std::byte> bytes) const {
+  const StageTimer timer("checkpoint");
+  folder_->replace(folder_->slot_path(number), sealed(bytes));
+}
+
 void Checkpoint::expect_bytes(std::uint64_t bytes) {
   if (save_seconds_ == 0) save_seconds_ = bytes / assumed_bytes_a_second;
 }
 
-double Checkpoint::interval() const {
+double Checkpoint::interval_after(double save_seconds) const {
   return fixed_interval_.value_or(
-      std::max(least_default_interval, intervals_per_save_time * save_seconds_));
+      std::max(least_default_interval, intervals_per_save_time * save_seconds));
 }
 
 void Checkpoint::save(std::span<const std::byte> state,
@@ -120,7 +129,12 @@ void Checkpoint::save(std::span<const std::byte> state,
   next.stamp = ranks_.broadcast_value(new_stamp());
   next.state.assign(state.begin(), state.end());
   std::vector<BlockRecord> mine;
-  agreed(ranks_, [&] { mine = write_own_blocks(next.stamp, write_blocks); });
+  try {
+    agreed(ranks_, [&] { mine = write_own_blocks(next.stamp, write_blocks); });
+  } catch (const AgreedError&) {
+    if (ranks_.is_root()) folder_->remove_blocks_except(manifest_.stamp);  // the disk may be full
+    throw;
+  }
   for (const std::vector<BlockRecord>& part : ranks_.gather(mine)) {
     next.blocks.insert(next.blocks.end(), part.begin(), part.end());
   }
@@ -156,7 +170,7 @@ void Checkpoint::complete(Manifest& next, const Stopwatch& saving) {
     next.journals.push_back(kept.mark());
   }
   next.save_seconds = saving.seconds();
-  folder_->replace_manifest(next.encode());
+  folder_->replace(folder_->manifest_path(), next.encode());
   folder_->remove_blocks_except(next.stamp);
 }
 

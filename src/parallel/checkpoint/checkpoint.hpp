@@ -24,6 +24,8 @@ using PutBlock = std::function<void(std::int64_t key, std::span<const std::byte>
 ///  - a small state, which the first rank gives and all ranks get back;
 ///  - blocks, which any rank writes and, on any number of ranks, any rank reads back by key;
 ///  - journals: outputs that only grow, kept by the first rank.
+/// Beside the saves there are slots, for workers that do not wait for one another: each is a file
+/// that is replaced on its own, and counts once there has been a save.
 /// Whenever a rank dies, the folder holds the last complete save. With no folder in the options,
 /// nothing is ever due and the other calls do nothing, so engines need no second path.
 class Checkpoint {
@@ -45,10 +47,16 @@ class Checkpoint {
   /// First rank only. The text becomes part of the next save.
   void append(int number, std::string_view text);
 
+  /// Empty if the slot was never written.
+  Bytes read_slot(int number) const;
+  /// From any thread of any rank, without communicating. Only if is_on().
+  void replace_slot(int number, std::span<const std::byte> bytes) const;
+
   /// Where saves are large, give their size over all ranks, so that the first is not made too soon.
   void expect_bytes(std::uint64_t bytes);
   /// Seconds from the end of one save to the next.
-  double interval() const;
+  double interval() const { return interval_after(save_seconds_); }
+  double interval_after(double save_seconds) const;
   /// By this rank's clock: for engines that fold it into a reduction of their own.
   bool is_due_here() const { return is_on() && since_save_.seconds() >= interval(); }
   /// Collective.
@@ -61,7 +69,6 @@ class Checkpoint {
   void finish();
 
  private:
-  Bytes load_manifest() const;
   void adopt(std::span<const std::byte> manifest);
   Journal& journal(int number);
   std::vector<BlockRecord> write_own_blocks(

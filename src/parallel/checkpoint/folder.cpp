@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <random>
 #include <vector>
 
 #include "core/error.hpp"
@@ -28,6 +29,11 @@ std::string blocks_ending(std::uint64_t stamp) { return fmt::format(".blocks-{:0
 
 }  // namespace
 
+std::uint64_t new_stamp() {
+  std::random_device entropy;
+  return std::uniform_int_distribution<std::uint64_t>()(entropy);
+}
+
 std::string CheckpointFolder::own_path(const std::string& ending) const {
   return path_ / (std::string(checkpoint_stem) + ending);
 }
@@ -36,6 +42,10 @@ std::string CheckpointFolder::manifest_path() const { return own_path(""); }
 
 std::string CheckpointFolder::journal_path(int number) const {
   return own_path(fmt::format(".journal-{}", number));
+}
+
+std::string CheckpointFolder::slot_path(int number) const {
+  return own_path(fmt::format(".slot-{}", number));
 }
 
 std::string CheckpointFolder::blocks_path(std::uint64_t stamp, int rank) const {
@@ -79,14 +89,13 @@ void CheckpointFolder::sync_names() const {
   check_written(fsync(folder.descriptor()) == 0 || errno == EINVAL, name());
 }
 
-void CheckpointFolder::replace_manifest(std::span<const std::byte> bytes) const {
-  const std::string draft_path = own_path(".draft");
-  unlink(draft_path.c_str());
+void CheckpointFolder::replace(const std::string& path, std::span<const std::byte> bytes) const {
+  const std::string draft_path = own_path(fmt::format(".draft-{:016x}", new_stamp()));
   File draft = open(draft_path);
   draft.write(bytes);
   check_written(fsync(draft.descriptor()) == 0, draft_path);
   draft.close();
-  check_written(rename(draft_path.c_str(), manifest_path().c_str()) == 0, manifest_path());
+  check_written(rename(draft_path.c_str(), path.c_str()) == 0, path);
   sync_names();
 }
 
@@ -111,11 +120,19 @@ void CheckpointFolder::remove_blocks_except(std::optional<std::uint64_t> stamp) 
   });
 }
 
+void CheckpointFolder::remove_leftovers(bool slots_too) const {
+  remove_own_if([=](const std::string& ending) {
+    return matches_pattern(ending, ".draft-+([0-9a-f])") ||
+           (slots_too && matches_pattern(ending, ".slot-+([0-9])"));
+  });
+}
+
 void CheckpointFolder::remove_all() {
   unlink(manifest_path().c_str());  // first, so that it never names a file that is gone
   remove_blocks_except(std::nullopt);
+  remove_leftovers(true);
   remove_own_if([](const std::string& ending) {
-    return matches_pattern(ending, ".@(journal-+([0-9])|draft|lock)");
+    return matches_pattern(ending, ".@(journal-+([0-9])|lock)");
   });
   lock_.reset();
 }

@@ -15,7 +15,15 @@ struct ManifestHeader {
   std::uint64_t checksum = 0;  // XXH3 of all that follows
 };
 
-void check_manifest_header(std::span<const std::byte> bytes, const std::string& path) {
+}  // namespace
+
+Bytes sealed(std::span<const std::byte> body) {
+  Bytes bytes = Packer(ManifestHeader{.checksum = XXH3_64bits(body.data(), body.size())}).bytes();
+  bytes.insert(bytes.end(), body.begin(), body.end());
+  return bytes;
+}
+
+std::span<const std::byte> unsealed(std::span<const std::byte> bytes, const std::string& path) {
   const ManifestHeader expected;
   ManifestHeader header;
   if (bytes.size() < sizeof header) throw damaged_checkpoint(path);
@@ -27,22 +35,17 @@ void check_manifest_header(std::span<const std::byte> bytes, const std::string& 
   }
   const auto body = bytes.subspan(sizeof header);
   if (header.checksum != XXH3_64bits(body.data(), body.size())) throw damaged_checkpoint(path);
+  return body;
 }
-
-}  // namespace
 
 Bytes Manifest::encode() const {
   Packer body(stamp, save_seconds, state, blocks, journals, std::uint64_t{facts.size()});
   for (const Fact& fact : facts) body.put(fact.name, fact.value);
-  const ManifestHeader header{.checksum = XXH3_64bits(body.bytes().data(), body.bytes().size())};
-  Bytes bytes = Packer(header).bytes();
-  bytes.insert(bytes.end(), body.bytes().begin(), body.bytes().end());
-  return bytes;
+  return sealed(body.bytes());
 }
 
 Manifest Manifest::decode(std::span<const std::byte> bytes, const std::string& path) {
-  check_manifest_header(bytes, path);
-  Unpacker body(bytes.subspan(sizeof(ManifestHeader)));
+  Unpacker body(unsealed(bytes, path));
   Manifest saved;
   std::uint64_t facts = 0;
   body.get(saved.stamp, saved.save_seconds, saved.state, saved.blocks, saved.journals, facts);

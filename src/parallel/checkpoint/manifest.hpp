@@ -35,9 +35,14 @@ struct Manifest {
   std::vector<JournalMark> journals;
 
   Bytes encode() const;
-  /// Refuses another kind of file, another format and damage; messages call the file `path`.
+  /// Messages call the file `path`.
   static Manifest decode(std::span<const std::byte> bytes, const std::string& path);
 };
+
+/// `body` behind a header with the format and a checksum.
+Bytes sealed(std::span<const std::byte> body);
+/// The body again. Refuses another kind of file, another format and damage.
+std::span<const std::byte> unsealed(std::span<const std::byte> bytes, const std::string& path);
 
 InputError damaged_checkpoint(const std::string& path);
 
