@@ -3,10 +3,12 @@
 #include "cli/commands.hpp"
 #include "core/huge_pages.hpp"
 #include "core/stage_timer.hpp"
+#include "cuda/host/lp_backend.hpp"
 #include "lp/files/basis_file.hpp"
 #include "lp/files/solution_file.hpp"
 #include "lp/read/read_problem.hpp"
 #include "parallel/agreement.hpp"
+#include "parallel/checkpoint/checkpoint.hpp"
 
 namespace tercet::cli {
 namespace {
@@ -24,6 +26,12 @@ void report_lp(const lp::Problem& problem, const lp::Answer& answer, Report& rep
   report.result = {{"status", std::string(status_name(answer.solution.status))},
                    {"method", work.method},
                    {"iterations", work.iterations},
+                   {"earlier_iterations", work.earlier_iterations},
+                   {"first_order_iterations", work.first_order_iterations},
+                   {"counted_cycles", work.cycles},
+                   {"swept_entries", work.swept_entries},
+                   {"tableau_updates", work.tableau_updates},
+                   {"gpu_work_share", work.device_share},
                    {"factorisations", work.factorisations},
                    {"factor_entries_estimated", work.factor_entries_estimated},
                    {"factor_entries_used", work.factor_entries_used},
@@ -103,9 +111,16 @@ class LpCommand final : public Command {
     return {model_path_, solution_path_, start_path_, basis_path_};
   }
 
+  bool can_resume() const override { return true; }
+
   void run(Run& run) override {
     prepare_heap(model_path_, run);
     agreed_on_root(run.ranks, [&] { open_outputs(); });
+    Checkpoint checkpoint(run.checkpoint, identity(), run.ranks);
+    lp::Saves saves(checkpoint, run.ranks);
+    options_.saves = &saves;
+    lp::Devices devices = gpu::lp_devices(run.gpus, run.ranks);
+    options_.simplex.devices = &devices;
     options_.simplex.threads = run.threads;
     options_.simplex.deadline = run.deadline;
     answer_.solution.status = Status::time_limit;
@@ -115,9 +130,31 @@ class LpCommand final : public Command {
     run.summary = lp_summary(problem_, answer_);
     agreed_on_root(run.ranks, [&] { write_outputs(); });
     if (!is_complete) throw AgreedError(Stopped("stopped by the time limit or a signal"));
+    checkpoint.finish();
   }
 
  private:
+  [[nodiscard]] Identity identity() const {
+    const auto name = [](auto choice, std::array<const char*, 3> names) {
+      return names[static_cast<int>(choice)];
+    };
+    Identity identity("lp", lp::Saves::format);
+    identity.add_file("the model", model_path_);
+    identity.add("--relax", relax_);
+    identity.add("--max", maximise_);
+    identity.add("--min", minimise_);
+    identity.add("--method", name(options_.simplex.method, {"auto", "dual", "primal"}));
+    identity.add("--parallel", name(options_.simplex.parallel, {"auto", "columns", "race"}));
+    identity.add("--presolve", options_.presolve ? "on" : "off");
+    if (start_path_.empty()) return identity;
+    if (same_place(start_path_, basis_path_)) {  // a stopped run has replaced it
+      identity.add("--read-basis", "the file of --write-basis");
+    } else {
+      identity.add_file("--read-basis", start_path_);
+    }
+    return identity;
+  }
+
   /// The basis may replace the one that the run started from.
   void open_outputs() {
     if (!solution_path_.empty())
@@ -153,6 +190,7 @@ class LpCommand final : public Command {
   /// False if the time ran out; the solution is then written without them.
   bool find_ranges(const Run& run) {
     if (!wants_ranges_ || answer_.solution.status != Status::optimal) return true;
+    save_solved(answer_, *options_.saves, run.ranks);
     problem_.gather_columns(run.ranks);
     agreed_on_root(run.ranks, [&] {
       ranges_ = sensitivity_ranges(problem_.model, answer_.solution, run.deadline);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -36,12 +38,41 @@ struct Basis {
 
 /// Counted work, for the summary and the report.
 struct Statistics {
+  /// Sums the counts, and keeps the larger of the sizes and shares.
+  void add(const Statistics& more);
+  void set_device_share(double on_devices, double all) {
+    device_share = all > 0 ? on_devices / all : 0;
+  }
+
   std::string method;  ///< What gave the answer, such as "dual simplex".
   std::int64_t iterations = 0;
+  std::int64_t earlier_iterations = 0;  ///< Those of the runs that this one resumed from.
+  std::int64_t first_order_iterations = 0;
+  std::int64_t cycles = 0;           ///< The sparse simplex's work, by its fixed model.
+  std::int64_t swept_entries = 0;    ///< Read by the dense first-order method, on all ranks.
+  std::int64_t tableau_updates = 0;  ///< The dense tableau's entries, summed over the iterations.
   std::int64_t factorisations = 0;
   std::int64_t factor_entries_estimated = 0;  ///< The LU workspace's largest estimate ...
   std::int64_t factor_entries_used = 0;       ///< ... and its largest use.
+  /// Of the first rank's columns, in the stage where its devices had most.
+  double device_share = 0;
 };
+
+/// The counts that add up over the attempts at a model.
+inline constexpr std::array summed_counts{&Statistics::iterations,
+                                          &Statistics::earlier_iterations,
+                                          &Statistics::first_order_iterations,
+                                          &Statistics::cycles,
+                                          &Statistics::swept_entries,
+                                          &Statistics::tableau_updates,
+                                          &Statistics::factorisations};
+
+inline void Statistics::add(const Statistics& more) {
+  for (const auto count : summed_counts) this->*count += more.*count;
+  factor_entries_estimated = std::max(factor_entries_estimated, more.factor_entries_estimated);
+  factor_entries_used = std::max(factor_entries_used, more.factor_entries_used);
+  device_share = std::max(device_share, more.device_share);
+}
 
 /// An answer in the units of the Model that was solved (unscaled, unperturbed).
 ///

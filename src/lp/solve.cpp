@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "core/packing.hpp"
 #include "core/text.hpp"
 #include "lp/dense/dense.hpp"
 #include "lp/presolve/presolve.hpp"
@@ -26,6 +27,9 @@ constexpr std::array retries{Retry{1, true},
                              Retry{1e-2, false, Method::dual},
                              Retry{1e-4, true}};
 
+/// The stages of the checkpoint. Each retry is one.
+enum Stage : int { dense_stage, presolved_stage, first_retry_stage, solved_stage = 100 };
+
 std::string first_crossed_bounds(const Problem& problem) {
   const Model& model = problem.model;
   for (Index j = 0; j < model.columns(); ++j) {
@@ -40,11 +44,7 @@ std::string first_crossed_bounds(const Problem& problem) {
 
 void add_earlier_work(Statistics& total, const Statistics& earlier) {
   if (total.iterations == 0 && !earlier.method.empty()) total.method = earlier.method;
-  total.iterations += earlier.iterations;
-  total.factorisations += earlier.factorisations;
-  total.factor_entries_estimated =
-      std::max(total.factor_entries_estimated, earlier.factor_entries_estimated);
-  total.factor_entries_used = std::max(total.factor_entries_used, earlier.factor_entries_used);
+  total.add(earlier);
 }
 
 class Solver {
@@ -52,6 +52,12 @@ class Solver {
   Solver(Problem& problem, const SolveOptions& options, Communicator& ranks)
       : problem_(problem), model_(problem.model), options_(options), ranks_(ranks) {
     answer_.solution.basis = options.start;
+    if (saves_at(solved_stage).saved(0).empty()) {
+      first_stage_ = options.saves != nullptr ? options.saves->last_stage() : 0;
+    } else {
+      Unpacker(saves_at(solved_stage).saved(0))
+          .get(answer_.solution.basis.columns, answer_.solution.basis.rows);
+    }
     answer_.presolved_rows = model_.rows();
     answer_.presolved_columns = model_.columns();
   }
@@ -65,10 +71,19 @@ class Solver {
           "numerical trouble: none of {} answers passed the check; rescaling the model may help",
           answer_.attempts));
     }
+    if (options_.saves != nullptr) options_.saves->agree_on_failure(ranks_);
     return std::move(answer_);
   }
 
  private:
+  [[nodiscard]] SaveStage saves_at(int stage) const { return {options_.saves, stage}; }
+
+  [[nodiscard]] SimplexOptions options_at(int stage) const {
+    SimplexOptions options = options_.simplex;
+    options.saves = saves_at(stage);
+    return options;
+  }
+
   /// Keeps the solution, as the answer or as the next start. True if there is no more to do.
   bool settles(Solution solution) {
     add_earlier_work(solution.statistics, answer_.solution.statistics);
@@ -89,13 +104,15 @@ class Solver {
 
   /// Presolve finds nothing in a dense matrix, and would take longer than the solve.
   bool settled_as_dense() {
+    if (first_stage_ > dense_stage) return false;
     if (!dense::suits(problem_) || options_.simplex.parallel == Parallel::race) return false;
-    return settles(dense::solve(problem_, options_.simplex, answer_.solution.basis, ranks_));
+    return settles(dense::solve(problem_, options_at(dense_stage), answer_.solution.basis, ranks_));
   }
 
   /// A ray of the reduced model proves nothing, so only an optimum can pass. Any other result
   /// still leaves a basis from which the original is quickly settled.
   bool settled_by_presolve() {
+    if (first_stage_ > presolved_stage) return false;
     if (!options_.presolve || !answer_.solution.basis.empty()) return false;
     if (!presolve::is_worth_trying(model_.rows(), model_.columns(), problem_.entries()))
       return false;
@@ -105,14 +122,16 @@ class Solver {
     if (!reduced) return false;
     answer_.presolved_rows = reduced->model.rows();
     answer_.presolved_columns = reduced->model.columns();
-    const Solution solution = simplex(reduced->model, options_.simplex, {}, ranks_);
+    const Solution solution = simplex(reduced->model, options_at(presolved_stage), {}, ranks_);
     return settles(postsolve(model_, reduced->model, reduced->history, solution));
   }
 
   bool settled_on_original() {
     problem_.gather_columns(ranks_);
-    return std::ranges::any_of(retries, [&](const Retry& retry) {
-      SimplexOptions options = options_.simplex;
+    int stage = std::max<int>(first_stage_, first_retry_stage);
+    const auto left = std::span(retries).subspan(stage - first_retry_stage);
+    return std::ranges::any_of(left, [&](const Retry& retry) {
+      SimplexOptions options = options_at(stage++);
       options.primal_tolerance *= retry.tolerance_factor;
       options.dual_tolerance *= retry.tolerance_factor;
       options.method = retry.method.value_or(options.method);
@@ -126,12 +145,20 @@ class Solver {
   const SolveOptions& options_;
   Communicator& ranks_;
   Answer answer_;
+  int first_stage_ = 0;  ///< Earlier runs have been through those before it.
 };
 
 }  // namespace
 
 Answer solve(Problem& problem, const SolveOptions& options, Communicator& ranks) {
   return Solver(problem, options, ranks).run();
+}
+
+void save_solved(const Answer& answer, Saves& saves, Communicator& ranks) {
+  const Basis& basis = answer.solution.basis;
+  Saver saver({&saves, solved_stage}, 0);
+  if (ranks.is_root() && saver.is_due(true)) saver.keep(Packer(basis.columns, basis.rows).bytes());
+  saves.agree_on_failure(ranks);
 }
 
 }  // namespace tercet::lp

@@ -11,7 +11,8 @@ namespace tercet::lp {
 struct SolveOptions {
   SimplexOptions simplex = {};
   bool presolve = true;
-  Basis start = {};  ///< A warm start, which takes the place of presolve; empty for none.
+  Basis start = {};        ///< A warm start, which takes the place of presolve; empty for none.
+  Saves* saves = nullptr;  ///< Where to resume from and to save, if anywhere.
 };
 
 struct Answer {
@@ -28,5 +29,8 @@ struct Answer {
 /// Collective; every rank gets the answer. Integrality is ignored. Unless the model is dense, the
 /// ranks gather its columns. Throws an AgreedError if no answer passes the check.
 Answer solve(Problem& problem, const SolveOptions& options, Communicator& ranks);
+
+/// Collective. Saves the answer's basis, for a run that has long work left after the solve.
+void save_solved(const Answer& answer, Saves& saves, Communicator& ranks);
 
 }  // namespace tercet::lp

@@ -1,2 +1,5 @@
-tercet_tests(lp tercet::lp nlohmann_json::nlohmann_json)
+tercet_tests(lp tercet::lp tercet::gpu nlohmann_json::nlohmann_json)
 add_dependencies(lp_tests tercet)
+if(TERCET_EMULATION)
+  add_dependencies(lp_tests tercet_cuda_emulated)
+endif()

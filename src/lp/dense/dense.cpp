@@ -3,10 +3,8 @@
 #include <numeric>
 
 #include "core/stage_timer.hpp"
-#include "lp/dense/tableau_backend.hpp"
-#include "lp/dense/working_set.hpp"
-#include "lp/simplex/dual.hpp"
-#include "lp/simplex/optimise.hpp"
+#include "lp/dense/restricted.hpp"
+#include "lp/dense/saved_state.hpp"
 
 namespace tercet::lp::dense {
 namespace {
@@ -14,8 +12,8 @@ namespace {
 /// Pricing in single precision is good to this share of the multipliers' norm. Anything nearer to
 /// being needed is given to the tableau to decide.
 constexpr double pricing_error = 1e-5;
-/// Refined values are accurate enough for tolerances well below those of the sparse simplex.
-constexpr double tolerance_factor = 0.1;
+/// From about here, for each rank, the first-order steps take longer than a device takes to start.
+constexpr std::int64_t swept_entries_worth_a_device = 60'000'000;
 
 double pricing_doubt(std::span<const double> multipliers) {
   return pricing_error * std::sqrt(std::transform_reduce(multipliers.begin(), multipliers.end(),
@@ -35,114 +33,81 @@ Guess guess_from(const Basis& start, const DenseModel& model) {
   return guess;
 }
 
+/// `part` at its `places` in a vector of zeros.
+std::vector<double> spread(std::span<const double> part, std::span<const Index> places,
+                           Index size) {
+  std::vector<double> whole(size);
+  for (std::size_t k = 0; k < places.size(); ++k) whole[places[k]] = part[k];
+  return whole;
+}
+
 class Rounds {
  public:
-  Rounds(DenseModel& model, const Guess& guess, const SimplexOptions& options, Communicator& ranks)
-      : model_(model), options_(options), ranks_(ranks), n_(model.columns()), set_(guess, n_) {}
+  Rounds(DenseModel& model, const SimplexOptions& options, Communicator& ranks)
+      : model_(model),
+        options_(options),
+        ranks_(ranks),
+        n_(model.columns()),
+        saver_(options.saves, 0) {}
 
-  Solution run() && {
-    do {
-      solve_working_set();
-    } while (set_.grow(margins()));
-    unscale();
+  Solution run(const Basis& start) && {
+    solution_.status = Status::time_limit;
+    Statistics& statistics = solution_.statistics;
+    statistics.method = "dense simplex";
+    if (choose_working_set(start)) {
+      do {
+        solve_working_set();
+      } while (set_.grow(margins()));
+      unscale();
+    }
+    statistics.swept_entries = ranks_.allreduce_value(model_.swept_entries(), Reduction::sum);
     return std::move(solution_);
   }
 
  private:
-  /// The working set's variables. The columns outside it are moved into the rows' bounds.
-  Variables working_variables() {
-    solution_.values.assign(n_, 0);
-    for (Index j = 0; j < n_; ++j) {
-      if (!std::ranges::binary_search(set_.columns, j))
-        solution_.values[j] = resting_value(model_.bounds(j), set_.status[j]);
-    }
-    const std::vector<double> outside = model_.exactly_times(solution_.values);
-    Variables variables;
-    const auto add = [&](double cost, Interval bounds) {
-      variables.cost.push_back(cost);
-      variables.lower.push_back(bounds.lower);
-      variables.upper.push_back(bounds.upper);
-    };
-    for (const Index j : set_.columns) add(model_.variables.cost[j], model_.bounds(j));
-    for (const Index i : set_.rows) add(0, model_.bounds(n_ + i) - point(outside[i]));
-    return variables;
+  /// False if the run has to stop first.
+  bool choose_working_set(const Basis& start) {
+    SavedState saved = SavedState::unpacked(options_.saves.saved(0));
+    set_ = std::move(saved.set);
+    solution_.statistics.earlier_iterations = set_.iterations;
+    if (!set_.status.empty()) return true;
+    const std::optional<Guess> guess =
+        start.empty() ? first_order_guess(saved.point) : guess_from(start, model_);
+    if (!guess) return false;
+    const StageTimer timer("dense pricing");
+    solution_.statistics.first_order_iterations = guess->steps;
+    set_ = WorkingSet::around(*guess, n_);
+    return true;
   }
 
-  /// A rank takes the positions of the columns that it stores.
-  [[nodiscard]] Tableau starting_tableau() const {
-    const auto own_first = std::ranges::lower_bound(set_.columns, model_.own().first);
-    std::vector<Index> first =
-        ranks_.allgather_value(static_cast<Index>(own_first - set_.columns.begin()));
-    first.push_back(static_cast<Index>(set_.columns.size()));
-    Tableau start(static_cast<Index>(set_.rows.size()), std::move(first), ranks_, options_.threads);
-    start.assign([&](Index position, double* column) {
-      model_.copy_column(set_.columns[position], set_.rows, column);
-      std::transform(column, column + start.rows(), column, std::negate{});
-    });
-    return start;
+  std::optional<Guess> first_order_guess(const GradientPoint& saved) {
+    const std::int64_t entries = std::int64_t{model_.rows()} * n_ / ranks_.size();
+    const Index moved =
+        model_.sweep_on(options_.devices_for(entries >= swept_entries_worth_a_device));
+    solution_.statistics.set_device_share(moved, model_.own().size());
+    std::optional<Guess> guess = guess_basis(model_, saved, options_, saver_, ranks_);
+    model_.sweep_on({});  // the tableau needs the room more than a few passes of pricing do
+    return guess;
   }
 
   void solve_working_set() {
-    const StageTimer timer("dense simplex");
-    const Variables variables = working_variables();
-    Tableau start = starting_tableau();
-    State state(variables, start.rows());
-    Basis basis;
-    for (const Index j : set_.columns) basis.columns.push_back(set_.status[j]);
-    for (const Index i : set_.rows) basis.rows.push_back(set_.status[n_ + i]);
-    state.set_basis(basis);
-    TableauBackend backend(start, ranks_, options_.deadline);
-    Pivoting pivoting(state, backend, ranks_,
-                      [&](std::int64_t) { return !options_.deadline.passed(); });
-    pivoting.tolerances = {tolerance_factor * options_.primal_tolerance,
-                           tolerance_factor * options_.dual_tolerance};
-    solution_.status = iterate(pivoting);
-    take_vertex(state);
-    take_certificate(pivoting, backend);
-    Statistics& statistics = solution_.statistics;
-    statistics.iterations += pivoting.iterations;
-    statistics.factorisations += backend.rebuilds();
-    statistics.factor_entries_estimated = statistics.factor_entries_used =
-        std::int64_t{state.rows()} * state.positions();
-  }
-
-  /// The guess is nearly optimal, so the few wrong reduced costs are shifted rather than sent
-  /// through a first phase that would forget it.
-  [[nodiscard]] Status iterate(Pivoting& pivoting) const {
-    if (options_.method == Method::primal) return optimise(pivoting, Algorithm::primal);
-    return clean_up(pivoting, DualSimplex(pivoting, 5 * options_.dual_tolerance).run());
-  }
-
-  void take_vertex(const State& state) {
-    const Basis basis = state.basis();
-    std::vector<double> values = state.value;
-    for (Index i = 0; i < state.rows(); ++i) values[state.basic[i]] = state.row[i].value;
-    for (std::size_t k = 0; k < set_.columns.size(); ++k) {
-      set_.status[set_.columns[k]] = basis.columns[k];
-      solution_.values[set_.columns[k]] = values[k];
-    }
-    for (std::size_t k = 0; k < set_.rows.size(); ++k)
-      set_.status[n_ + set_.rows[k]] = basis.rows[k];
-  }
-
-  void take_certificate(const Pivoting& pivoting, TableauBackend& backend) {
-    const State& state = pivoting.state;
-    const auto spread = [](const std::vector<double>& part, const std::vector<Index>& places,
-                           Index size) {
-      std::vector<double> whole(size);
-      for (std::size_t k = 0; k < places.size(); ++k) whole[places[k]] = part[k];
-      return whole;
-    };
+    std::vector<double>& values = solution_.values;
+    values.resize(n_);
+    for (Index j = 0; j < n_; ++j) values[j] = resting_value(model_.bounds(j), set_.status[j]);
+    for (const Index j : set_.columns) values[j] = 0;
+    const Solution inner = solve_restricted(model_, set_, values, options_, saver_, ranks_);
+    set_.take_inner_basis(inner.basis, inner.statistics.iterations);
+    for (std::size_t k = 0; k < set_.columns.size(); ++k) values[set_.columns[k]] = inner.values[k];
+    solution_.statistics.add(inner.statistics);
+    solution_.status = inner.status;
     solution_.ray.clear();
     solution_.row_duals.clear();
-    if (solution_.status == Status::optimal) {
-      solution_.row_duals =
-          spread(backend.duals(state, state.original.cost), set_.rows, model_.rows());
-    } else if (solution_.status == Status::infeasible) {
-      const auto costs = spread(pivoting.certificate, state.basic, state.original.size());
-      solution_.ray = spread(backend.duals(state, costs), set_.rows, model_.rows());
-    } else if (solution_.status == Status::unbounded) {
-      solution_.ray = spread(pivoting.certificate, set_.columns, n_);
+    if (inner.status == Status::optimal) {
+      solution_.row_duals = spread(inner.row_duals, set_.rows, model_.rows());
+    } else if (inner.status == Status::infeasible) {
+      solution_.ray = spread(inner.ray, set_.rows, model_.rows());
+    } else if (inner.status == Status::unbounded) {
+      solution_.ray = spread(inner.ray, set_.columns, n_);
     }
   }
 
@@ -176,7 +141,8 @@ class Rounds {
   }
 
   void price_rows(std::span<const double> x, bool is_ray, std::vector<double>& margin) {
-    const std::vector<double> activities = model_.times(x);
+    const std::vector<double> activities =
+        model_.times(x.subspan(model_.own().first, model_.own().size()));
     const double doubt = pricing_doubt(x);
     for (Index i = 0; i < model_.rows(); ++i) {
       const Interval bounds =
@@ -200,13 +166,13 @@ class Rounds {
         solution_.status == Status::infeasible ? solution_.ray : solution_.row_duals;
     for (Index i = 0; i < std::ssize(by_row); ++i)
       by_row[i] *= model_.cost_unit / model_.unit[n_ + i];
-    solution_.statistics.method = "dense simplex";
   }
 
   DenseModel& model_;
   const SimplexOptions& options_;
   Communicator& ranks_;
   Index n_;
+  Saver saver_;
   WorkingSet set_;
   Solution solution_;  ///< In scaled units until the end.
 };
@@ -227,9 +193,7 @@ Solution solve(const Problem& problem, const SimplexOptions& options, const Basi
           ? Positions{first[ranks.rank()], first[ranks.rank() + 1]}
           : Positions{0, problem.model.columns()}.share(ranks.rank(), ranks.size());
   DenseModel model(problem.model, own, ranks, options.threads);
-  const Guess guess =
-      start.empty() ? guess_basis(model, ranks, options.deadline) : guess_from(start, model);
-  return Rounds(model, guess, options, ranks).run();
+  return Rounds(model, options, ranks).run(start);
 }
 
 }  // namespace tercet::lp::dense

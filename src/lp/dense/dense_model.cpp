@@ -1,9 +1,9 @@
 #include "lp/dense/dense_model.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "core/stage_timer.hpp"
+#include "lp/dense/host_columns.hpp"
 
 namespace tercet::lp::dense {
 namespace {
@@ -36,19 +36,19 @@ DenseModel::DenseModel(const Model& original, Positions own, Communicator& ranks
       original_(original),
       own_(own),
       ranks_(ranks),
+      threads_(threads),
       singles_(kernels().singles),
-      own_columns_(own.size()),
       entries_(rows(), own.size()),
       column_factor_(own.size(), 1),
       is_full_(own.size()),
       by_row_(rows(), 1),
       passes_(rows(), threads) {
   const StageTimer timer("dense scaling");
-  std::iota(own_columns_.begin(), own_columns_.end(), own.first);
   by_row_.cleared(0);
   load_entries();
   for (int pass = 0; pass < most_rebalancing_passes && rebalance();) ++pass;
   scale_variables();
+  sweep_on({});
 }
 
 /// Each column is normalised before it is rounded, so that no square overflows.
@@ -95,8 +95,11 @@ bool DenseModel::rebalance() {
 
 void DenseModel::scale_variables() {
   for (Index j = 0; j < own_.size(); ++j) unit[own_.first + j] *= column_factor_[j];
-  sum_alike(unit, ranks_);
+  ranks_.allreduce(unit, Reduction::sum);  // exact: all terms but one are zero
   for (Index i = 0; i < rows(); ++i) unit[columns() + i] = 1 / row_factor_[i];
+  for (auto* numbers : {&variables.cost, &variables.lower, &variables.upper}) {
+    numbers->reserve(unit.size());
+  }
   for (Index k = 0; k < std::ssize(unit); ++k) {
     const bool is_column = k < columns();
     const Interval scaled =
@@ -110,23 +113,78 @@ void DenseModel::scale_variables() {
   for (double& cost : variables.cost) cost /= cost_unit;
 }
 
-std::vector<double> DenseModel::times(std::span<const double> x) {
-  std::vector<Index> moved;
-  std::ranges::copy_if(own_columns_, std::back_inserter(moved), [&](Index j) { return x[j] != 0; });
-  std::vector<double> product =
-      sweep(moved, std::vector<double>(rows()), [&](Index j, double) { return x[j]; });
+Index DenseModel::sweep_on(DeviceList devices) {
+  parts_.clear();
+  const std::vector<Positions> ranges = split_over(devices, own_.size(), padded() * sizeof(float));
+  for (std::size_t k = 0; k < devices.size(); ++k) {
+    const Positions range = ranges[k];
+    if (range.size() == 0) continue;
+    parts_.push_back(
+        {devices[k]->swept_columns(entries_[range.first], padded(), range.size()), range});
+  }
+  const Positions rest = ranges.back();
+  parts_.push_back({std::make_unique<HostColumns>(entries_[rest.first], padded(), threads_), rest});
+  return rest.first;
+}
+
+/// The parts hold the entries without their rows' and columns' factors, which go into the vectors.
+std::vector<double> DenseModel::sweep(std::span<const Probe> probes, std::span<const double> y,
+                                      std::span<double> prices) {
+  const std::span scaled_y(by_row_[0], padded());
+  for (Index i = 0; i < rows(); ++i) scaled_y[i] = static_cast<float>(y[i] * row_factor_[i]);
+  auto next = probes.begin();
+  for (Part& part : parts_) {
+    part.probes.clear();
+    for (; next != probes.end() && next->column < part.range.last; ++next) {
+      const double factor = column_factor_[next->column];
+      part.probes.push_back({next->column - part.range.first, factor * next->offset,
+                             factor * factor * next->slope, factor * next->lower,
+                             factor * next->upper});
+    }
+    part.columns->start(part.probes, scaled_y);
+  }
+  std::vector<double> sum(padded());
+  std::size_t done = 0;
+  for (Part& part : parts_) {
+    part.columns->finish(prices.subspan(done, part.probes.size()), sum);
+    done += part.probes.size();
+  }
+  sum.resize(rows());
+  for (Index i = 0; i < rows(); ++i) sum[i] *= row_factor_[i];
+  for (std::size_t k = 0; k < probes.size(); ++k) prices[k] *= column_factor_[probes[k].column];
+  swept_entries_ += std::ssize(probes) * rows();
+  return sum;
+}
+
+std::vector<Probe> DenseModel::probing_all(double slope) const {
+  std::vector<Probe> probes;
+  probes.reserve(own_.size());
+  for (Index k = 0; k < own_.size(); ++k) probes.push_back({.column = k, .slope = slope});
+  return probes;
+}
+
+std::vector<double> DenseModel::joined(std::span<const double> mine) const {
+  std::vector<double> all(columns());
+  std::ranges::copy(mine, all.begin() + own_.first);
+  ranks_.allreduce(all, Reduction::sum);  // exact: all terms but one are zero
+  return all;
+}
+
+std::vector<double> DenseModel::times(std::span<const double> own_x) {
+  std::vector<Probe> moved;
+  for (Index k = 0; k < own_.size(); ++k) {
+    if (own_x[k] != 0) moved.push_back({.column = k, .offset = own_x[k]});
+  }
+  std::vector<double> unused(moved.size());
+  std::vector<double> product = sweep(moved, std::vector<double>(rows()), unused);
   sum_alike(product, ranks_);
   return product;
 }
 
 std::vector<double> DenseModel::transposed_times(std::span<const double> y) {
-  std::vector<double> product(columns());
-  sweep(own_columns_, y, [&](Index j, double price) {
-    product[j] = price;
-    return 0.0;
-  });
-  sum_alike(product, ranks_);
-  return product;
+  std::vector<double> prices(own_.size());
+  sweep(probing_all(0), y, prices);
+  return joined(prices);
 }
 
 void DenseModel::copy_column(Index j, std::span<const Index> chosen_rows, double* target) const {
@@ -142,7 +200,7 @@ void DenseModel::copy_column(Index j, std::span<const Index> chosen_rows, double
 
 std::vector<double> DenseModel::exactly_times(std::span<const double> x) const {
   std::vector<double> product(rows());
-  for (const Index j : own_columns_) {
+  for (Index j = own_.first; j < own_.last; ++j) {
     if (x[j] != 0) original_.matrix.column(j).add_to(product, x[j] * unit[j]);
   }
   for (Index i = 0; i < rows(); ++i) product[i] *= row_factor_[i];

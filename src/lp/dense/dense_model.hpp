@@ -5,6 +5,7 @@
 
 #include "lp/dense/column_array.hpp"
 #include "lp/dense/kernels.hpp"
+#include "lp/devices.hpp"
 #include "lp/interval.hpp"
 #include "lp/simplex/state.hpp"
 
@@ -27,29 +28,22 @@ class DenseModel {
     return {variables.lower[variable], variables.upper[variable]};
   }
 
-  /// One pass over the `chosen` of this rank's columns: w_j = respond(j, a_j' y), on any thread.
-  /// Returns the sum of w_j a_j, for this rank alone.
-  template <class Respond>
-  std::vector<double> sweep(std::span<const Index> chosen, std::span<const double> y,
-                            Respond respond) {
-    float* const scaled_y = by_row_[0];
-    for (Index i = 0; i < rows(); ++i) scaled_y[i] = static_cast<float>(y[i] * row_factor_[i]);
-    std::vector<double> sum =
-        passes_.sum(static_cast<Index>(chosen.size()), [&](Index k, float* partial) {
-          const Index j = chosen[k] - own_.first;
-          const double weight =
-              respond(chosen[k], column_factor_[j] * singles_.dot(entries_[j], scaled_y, padded()));
-          if (weight != 0)
-            singles_.add(static_cast<float>(weight * column_factor_[j]), entries_[j], partial,
-                         padded());
-        });
-    for (Index i = 0; i < rows(); ++i) sum[i] *= row_factor_[i];
-    return sum;
-  }
-  [[nodiscard]] std::span<const Index> own_columns() const { return own_columns_; }
+  /// Moves the sweeps to these devices, for as many of this rank's columns as fit, which it
+  /// returns. With none, they are all back on the CPU.
+  Index sweep_on(DeviceList devices);
 
-  /// Collective: A x and A' y, to single precision.
-  std::vector<double> times(std::span<const double> x);
+  /// One pass over some of this rank's columns, which the ascending probes number from zero. Writes
+  /// their prices a_j' y, and returns the sum of their weights times a_j, for this rank alone.
+  std::vector<double> sweep(std::span<const Probe> probes, std::span<const double> y,
+                            std::span<double> prices);
+  /// For all of this rank's columns, with the price times `slope` for a weight.
+  [[nodiscard]] std::vector<Probe> probing_all(double slope) const;
+  [[nodiscard]] std::int64_t swept_entries() const { return swept_entries_; }
+
+  /// Collective: a vector by column, from each rank's own part of it.
+  [[nodiscard]] std::vector<double> joined(std::span<const double> mine) const;
+  /// Collective, to single precision: A x, from this rank's part of x, and A' y.
+  std::vector<double> times(std::span<const double> own_x);
   std::vector<double> transposed_times(std::span<const double> y);
 
   /// To double precision: the entries of one of this rank's columns in the ascending `chosen_rows`.
@@ -62,6 +56,12 @@ class DenseModel {
   double cost_unit = 1;
 
  private:
+  struct Part {
+    std::unique_ptr<SweptColumns> columns;
+    Positions range;
+    std::vector<Probe> probes = {};
+  };
+
   [[nodiscard]] std::size_t padded() const { return entries_.stride(); }
   void load_entries();
   bool rebalance();
@@ -71,8 +71,8 @@ class DenseModel {
   const Model& original_;
   Positions own_;
   Communicator& ranks_;
+  int threads_;
   VectorKernels<float> singles_;
-  std::vector<Index> own_columns_;
   /// Our a_ij is row_factor_i * entries_[j][i] * column_factor_j, with j counted from own_.first.
   ColumnArray<float> entries_;
   std::vector<double> row_factor_;
@@ -80,6 +80,9 @@ class DenseModel {
   std::vector<std::uint8_t> is_full_;  ///< The original lists every row of the column, in order.
   ColumnArray<float> by_row_;
   ColumnPasses<float> passes_;
+  /// The CPU's comes last, so that the devices are at work while it is.
+  std::vector<Part> parts_;
+  std::int64_t swept_entries_ = 0;
 };
 
 /// The geometric mean of the magnitudes that are neither zero nor infinite; zero if there are none.

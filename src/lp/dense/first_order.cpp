@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/stage_timer.hpp"
+#include "lp/dense/saved_state.hpp"
 
 namespace tercet::lp::dense {
 namespace {
@@ -38,7 +39,7 @@ double squared_distance(std::span<const double> a, std::span<const double> b) {
 struct Deflation {
   Deflation(DenseModel& model, Communicator& ranks)
       : u(model.rows(), 1),
-        v(model.columns()),
+        v(model.own().size()),
         link(std::pow(1.0 * model.rows() * model.columns(), 0.25)) {
     constexpr int most_power_steps = 4;
     Vector next = u;
@@ -46,8 +47,7 @@ struct Deflation {
     for (int step = 0; step < most_power_steps; ++step) {
       const double length = std::sqrt(inner(next, next)) + 1e-300;
       std::ranges::transform(next, u.begin(), [=](double entry) { return entry / length; });
-      next =
-          model.sweep(model.own_columns(), u, [&](Index j, double price) { return v[j] = price; });
+      next = model.sweep(model.probing_all(1), u, v);
       sum_alike(next, ranks);
       size = std::sqrt(std::abs(inner(next, u)));
       if (ranks.broadcast_value(std::sqrt(inner(next, next)) < 1.001 * size * size)) break;
@@ -62,7 +62,7 @@ struct Deflation {
 };
 
 /// The last entry of each vector belongs to the deflation's variable or row. A rank keeps x only at
-/// its own columns.
+/// its own columns, and numbers them from zero.
 struct Iterate {
   /// Moves the share `weight` of the way to `other`.
   void blend(const Iterate& other, double weight) {
@@ -84,17 +84,36 @@ class HybridGradient {
         ranks_(ranks),
         m_(model.rows()),
         n_(model.columns()),
+        own_(model.own()),
         deflation_(model, ranks),
-        now_{Vector(n_ + 1), Vector(m_ + 1), {}},
-        move_(n_),
-        wakes_at_(n_),
+        now_{Vector(own_.size() + 1), Vector(m_ + 1), {}},
+        wakes_at_(own_.size()),
         step_(1 / (std::sqrt(m_) + std::sqrt(n_))) {
-    for (const Index j : model.own_columns()) now_.x[j] = model.bounds(j).nearest(0);
-    now_.activity = model.times(now_.x);
+    for (Index k = 0; k < own_.size(); ++k) now_.x[k] = model.bounds(own_.first + k).nearest(0);
+    now_.activity = model.times(own_x());
     now_.activity.push_back(0);
-    now_.x[n_] =
-        ranks.allreduce_value(inner(deflation_.v, now_.x), Reduction::sum) / deflation_.link;
+    now_.x.back() =
+        ranks.allreduce_value(inner(deflation_.v, own_x()), Reduction::sum) / deflation_.link;
     weight_ = first_weight();
+  }
+
+  [[nodiscard]] int steps() const { return steps_; }
+
+  void go_on_from(const GradientPoint& saved) {
+    std::copy_n(saved.x.begin() + own_.first, own_.size(), now_.x.begin());
+    now_.x.back() = saved.x.back();
+    now_.y = saved.y;
+    now_.activity = saved.activity;
+    step_ = saved.step;
+    weight_ = saved.weight;
+    steps_ = saved.steps;
+  }
+
+  /// Collective.
+  [[nodiscard]] GradientPoint point_reached() const {
+    Vector x = model_.joined(own_x());
+    x.push_back(now_.x.back());
+    return {std::move(x), now_.y, now_.activity, step_, weight_, steps_};
   }
 
   /// Takes this many steps and restarts from their average.
@@ -106,49 +125,55 @@ class HybridGradient {
       average.blend(now_, 1.0 / k);
     }
     travelled_ += std::sqrt(squared_distance(now_.y, average.y));
-    for (const Index j : model_.own_columns()) {
-      if (average.x[j] != now_.x[j]) wakes_at_[j] = 0;
+    for (Index k = 0; k < own_.size(); ++k) {
+      if (average.x[k] != now_.x[k]) wakes_at_[k] = 0;
     }
     now_ = std::move(average);
-    const double primal = ranks_.allreduce_value(
-        squared_distance(std::span(now_.x).first(n_), start.x), Reduction::sum);
+    const double primal =
+        ranks_.allreduce_value(squared_distance(own_x(), start.x), Reduction::sum);
     const double dual = squared_distance(std::span(now_.y).first(m_), start.y);
     if (primal > 0 && dual > 0) weight_ = std::sqrt(weight_ * std::sqrt(dual / primal));
   }
 
   /// For each of this rank's columns, whether it is off its bounds.
   [[nodiscard]] std::vector<std::uint8_t> loose_variables() const {
-    std::vector<std::uint8_t> loose;
-    for (const Index j : model_.own_columns()) loose.push_back(room(j, now_.x[j]) > 0 ? 1 : 0);
+    std::vector<std::uint8_t> loose(own_.size());
+    for (Index k = 0; k < own_.size(); ++k) loose[k] = room(own_.first + k, now_.x[k]) > 0 ? 1 : 0;
     return loose;
   }
 
   Guess guess() {
     // Weighs distance from the bounds against reduced cost, as three of the method's steps would.
     const double exchange_rate = weight_ * 0.3 * (std::sqrt(m_) + std::sqrt(n_));
-    Guess guess{Vector(n_ + m_), std::vector<BasisStatus>(n_ + m_)};
-    Vector values(n_ + m_);
     const double shift = price_shift();
-    model_.sweep(model_.own_columns(), now_.y, [&](Index j, double price) {
-      values[j] = now_.x[j];
-      guess.score[j] = exchange_rate * room(j, values[j]) - std::abs(reduced_cost(j, price, shift));
-      return 0.0;
-    });
-    for (Index i = 0; i < m_ && ranks_.is_root(); ++i) {
-      values[n_ + i] = now_.activity[i];
-      guess.score[n_ + i] = room(n_ + i, now_.activity[i]) -
-                            std::abs(now_.y[i]) * exchange_rate / (weight_ * weight_);
+    Vector scores(own_.size());
+    model_.sweep(model_.probing_all(0), now_.y, scores);
+    for (Index k = 0; k < own_.size(); ++k) {
+      scores[k] = exchange_rate * room(own_.first + k, now_.x[k]) -
+                  std::abs(shifted_cost(k, shift) - scores[k]);
     }
-    sum_alike(guess.score, ranks_);
-    sum_alike(values, ranks_);
+    Guess guess{model_.joined(scores), {}};
+    Vector values = model_.joined(own_x());
+    for (Index i = 0; i < m_; ++i) {
+      values.push_back(now_.activity[i]);
+      guess.score.push_back(room(n_ + i, now_.activity[i]) -
+                            std::abs(now_.y[i]) * exchange_rate / (weight_ * weight_));
+    }
+    for (Vector* by_variable : {&guess.score, &values}) {
+      ranks_.broadcast(std::span(*by_variable).subspan(n_));
+    }
     for (Index k = 0; k < n_ + m_; ++k) {
       if (std::isnan(guess.score[k])) guess.score[k] = k < n_ ? -1 : 1;
-      guess.rest[k] = nearer_side(model_.bounds(k), values[k]);
+      guess.rest.push_back(nearer_side(model_.bounds(k), values[k]));
     }
     return guess;
   }
 
  private:
+  [[nodiscard]] std::span<const double> own_x() const {
+    return std::span(now_.x).first(own_.size());
+  }
+
   [[nodiscard]] double room(Index variable, double value) const {
     const Interval bounds = model_.bounds(variable);
     return std::min(value - bounds.lower, bounds.upper - value);
@@ -168,8 +193,9 @@ class HybridGradient {
     return inner(deflation_.u, now_.y) - deflation_.row_factor * now_.y[m_];
   }
 
-  [[nodiscard]] double reduced_cost(Index j, double price, double shift) const {
-    return model_.variables.cost[j] - price + shift * deflation_.v[j];
+  /// Less its price, the reduced cost of this rank's column k.
+  [[nodiscard]] double shifted_cost(Index k, double shift) const {
+    return model_.variables.cost[own_.first + k] + shift * deflation_.v[k];
   }
 
   /// Moves x. Returns the change of the activities, and then the move's squared length.
@@ -177,29 +203,31 @@ class HybridGradient {
   /// A column that is pressed against a bound sleeps until y has travelled as far as its reduced
   /// cost is large: in all but a contrived direction, that is too little to free it.
   Vector primal_step() {
-    awake_.clear();
-    for (const Index j : model_.own_columns()) {
-      if (wakes_at_[j] <= travelled_) awake_.push_back(j);
-    }
     const double length = step_ / weight_;
     const double shift = price_shift();
-    Vector change = model_.sweep(awake_, now_.y, [&](Index j, double price) {
-      const double reduced = reduced_cost(j, price, shift);
-      const double old = now_.x[j];
-      now_.x[j] = model_.bounds(j).nearest(old - length * reduced);
-      move_[j] = now_.x[j] - old;
-      if (move_[j] == 0) wakes_at_[j] = travelled_ + std::abs(reduced);
-      return move_[j];
-    });
+    awake_.clear();
+    for (Index k = 0; k < own_.size(); ++k) {
+      if (wakes_at_[k] > travelled_) continue;
+      const Interval room = model_.bounds(own_.first + k) - point(now_.x[k]);
+      awake_.push_back({k, -length * shifted_cost(k, shift), length, room.lower, room.upper});
+    }
+    prices_.resize(awake_.size());
+    Vector change = model_.sweep(awake_, now_.y, prices_);
     change.resize(m_ + 2);
-    for (const Index j : awake_) {
-      change[m_] += deflation_.v[j] * move_[j];
-      change[m_ + 1] += move_[j] * move_[j];
+    for (std::size_t place = 0; place < awake_.size(); ++place) {
+      const Index k = awake_[place].column;
+      const double reduced = shifted_cost(k, shift) - prices_[place];
+      const double old = now_.x[k];
+      now_.x[k] = model_.bounds(own_.first + k).nearest(old - length * reduced);
+      const double move = now_.x[k] - old;
+      if (move == 0) wakes_at_[k] = travelled_ + std::abs(reduced);
+      change[m_] += deflation_.v[k] * move;
+      change[m_ + 1] += move * move;
     }
     ranks_.allreduce(change, Reduction::sum);
 
     const double link_move = length * deflation_.link * shift;
-    now_.x[n_] += link_move;
+    now_.x.back() += link_move;
     const double mismatch = change[m_] - deflation_.link * link_move;
     kernels().doubles.add(-mismatch, deflation_.u.data(), change.data(), m_);
     change[m_] = deflation_.row_factor * mismatch;
@@ -233,11 +261,12 @@ class HybridGradient {
   Communicator& ranks_;
   Index m_;
   Index n_;
+  Positions own_;
   Deflation deflation_;
   Iterate now_;
-  Vector move_;
   Vector wakes_at_;
-  std::vector<Index> awake_;
+  std::vector<Probe> awake_;
+  Vector prices_;         ///< Of those.
   double travelled_ = 0;  ///< The length of y's path.
   double step_;
   double weight_ = 1;  ///< The dual step is this squared times the primal one.
@@ -246,25 +275,34 @@ class HybridGradient {
 
 }  // namespace
 
-Guess guess_basis(DenseModel& model, Communicator& ranks, const Deadline& deadline) {
+std::optional<Guess> guess_basis(DenseModel& model, const GradientPoint& saved,
+                                 const SimplexOptions& options, Saver& saver, Communicator& ranks) {
   const StageTimer timer("dense crash");
   HybridGradient method(model, ranks);
+  if (saved.steps > 0) method.go_on_from(saved);
   std::vector<std::uint8_t> loose = method.loose_variables();
-  for (int steps = 0; steps < most_steps && !ranks.any(deadline.passed());) {
-    const int epoch = std::clamp(steps, first_epoch, longest_epoch);
-    method.run_epoch(epoch);
-    steps += epoch;
+  while (method.steps() < most_steps) {
+    method.run_epoch(std::clamp(method.steps(), first_epoch, longest_epoch));
     const std::vector<std::uint8_t> before = std::exchange(loose, method.loose_variables());
-    std::array<std::int64_t, 2> counts{};
-    auto& [size, changes] = counts;
+    std::array<std::int64_t, 4> counts{};
+    auto& [size, changes, stops, saves] = counts;
     for (std::size_t j = 0; j < loose.size(); ++j) {
       size += loose[j];
       changes += loose[j] ^ before[j];
     }
+    stops = options.must_stop() ? 1 : 0;
+    saves = saver.is_due(stops != 0) && (ranks.is_root() || stops != 0) ? 1 : 0;
     ranks.allreduce(counts, Reduction::sum);
-    if (steps > 2 * longest_epoch && changes <= settled_share * size + 4) break;
+    if (saves > 0) {
+      const SavedState state{.point = method.point_reached()};
+      if (ranks.is_root()) saver.keep(state.packed());
+    }
+    if (method.steps() > 2 * longest_epoch && changes <= settled_share * size + 4) break;
+    if (stops > 0) return std::nullopt;
   }
-  return method.guess();
+  Guess guess = method.guess();
+  guess.steps = method.steps() - saved.steps;
+  return guess;
 }
 
 }  // namespace tercet::lp::dense

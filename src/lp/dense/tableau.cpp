@@ -1,191 +1,188 @@
 #include "lp/dense/tableau.hpp"
 
-#include <array>
 #include <cmath>
 #include <utility>
 
 namespace tercet::lp::dense {
 namespace {
 
-/// Pivots that are applied together, as one matrix product.
-constexpr std::size_t panel_width = 32;
 /// Entries start near one. A smaller pivot would cost more accuracy than refinement restores.
 constexpr double smallest_rebuild_pivot = 1e-9;
 
+/// One Gauss-Jordan step on the first `count` columns of `panel`.
+void eliminate_in_panel(ColumnArray<double>& panel, std::size_t count, std::size_t chosen,
+                        Index i) {
+  const auto add = kernels().doubles.add;
+  double* const eta = panel[chosen];
+  const double inverse = 1 / eta[i];
+  std::transform(eta, eta + panel.stride(), eta, [=](double entry) { return -entry * inverse; });
+  eta[i] = inverse;
+  for (std::size_t k = 0; k < count; ++k) {
+    if (k != chosen) add(std::exchange(panel[k][i], 0), eta, panel[k], panel.stride());
+  }
+}
+
 }  // namespace
 
-Tableau::Tableau(Index rows, std::vector<Index> first, Communicator& ranks, int threads)
+Tableau::Tableau(Index rows, Index positions, Communicator& ranks, int threads, DeviceList devices)
     : rows_(rows),
-      first_(std::move(first)),
-      own_{first_[ranks.rank()], first_[ranks.rank() + 1]},
+      positions_(positions),
       ranks_(ranks),
       threads_(threads),
-      kernels_(kernels()),
-      entries_(rounded_up(rows, tile_rows), rounded_up(own_.size(), tile_columns)),
-      padded_(entries_.stride()),
-      scratch_(padded_, 2),
-      panel_(padded_ * panel_width, 1),
-      passes_(rows, threads) {
-  scratch_.cleared(0);
+      own_(share_of(ranks.rank())),
+      fetched_(padded_rows(rows), 1),
+      panel_(padded_rows(rows), panel_width) {
+  const auto add_part = [&](std::unique_ptr<TableauPart> columns, Positions range) {
+    parts_.push_back({std::move(columns),
+                      {own_.first + range.first, own_.first + range.last},
+                      std::vector<double>(padded_rows(rows))});
+  };
+  const std::vector<Positions> ranges =
+      split_over(devices, own_.size(), padded_rows(rows) * sizeof(double));
+  for (std::size_t k = 0; k < devices.size(); ++k) {
+    if (ranges[k].size() > 0 && rows > 0) {
+      add_part(devices[k]->tableau_part(rows, ranges[k].size()), ranges[k]);
+    }
+  }
+  const Positions rest = parts_.empty() ? Positions{0, own_.size()} : ranges.back();
+  auto host = std::make_unique<HostTableau>(rows, rest.size(), threads);
+  host_ = host.get();
+  add_part(std::move(host), rest);
+  fetched_.cleared(0);
+}
+
+Positions Tableau::share_of(int rank) const {
+  return Positions{0, positions_}.share(rank, ranks_.size());
 }
 
 int Tableau::owner(Index position) const {
-  return static_cast<int>(std::ranges::upper_bound(first_, position) - first_.begin()) - 1;
+  auto rank = static_cast<int>(std::int64_t{position} * ranks_.size() / positions_);
+  while (position >= share_of(rank).last) ++rank;  // shares are rounded down
+  return rank;
 }
 
-void Tableau::assign(const std::function<void(Index, double*)>& fill) {
-  passes_.each(static_cast<Index>(rounded_up(own_.size(), tile_columns)), [&](Index k) {
-    double* const target = entries_.cleared(k);
-    if (k < own_.size()) fill(own_.first + k, target);
-  });
+void Tableau::wait() {
+  for (Part& part : parts_) part.columns->wait();
+}
+
+std::vector<double> Tableau::total() {
+  wait();
+  std::vector<double> sum(rows_);
+  for (const Part& part : parts_) std::ranges::transform(sum, part.sum, sum.begin(), std::plus{});
+  sum_alike(sum, ranks_);
+  return sum;
+}
+
+void Tableau::fill(const std::function<void(Index, double*)>& write) {
+  host_->fill([&](Index k, double* column) { write(own_.first + k, column); });
 }
 
 void Tableau::assign(const Tableau& other) {
-  assign([&](Index position, double* target) {
-    std::copy_n(other.entries_[position - own_.first], rows_, target);
-  });
+  for (Part& part : parts_) part.columns->load(other.host_->column(part.range.first - own_.first));
+  wait();
+}
+
+void Tableau::read_columns(std::span<const Index> positions, ColumnArray<double>& target) {
+  for (std::size_t k = 0; k < positions.size(); ++k) {
+    for (Part& part : parts_) {
+      if (!part.range.contains(positions[k])) continue;
+      part.columns->read_column(positions[k] - part.range.first, target[k]);
+    }
+  }
+  wait();
 }
 
 std::span<const double> Tableau::fetch_column(Index position) {
-  const std::span fetched(scratch_[0], rows_);
-  if (own_.contains(position)) std::copy_n(column(position), rows_, fetched.begin());
+  read_columns({&position, 1}, fetched_);
+  const std::span fetched(fetched_[0], rows_);
   ranks_.broadcast(fetched, owner(position));
   return fetched;
 }
 
-std::vector<double> Tableau::times(std::span<const double> x) {
-  std::vector<double> product = passes_.sum(own_.size(), [&](Index k, double* sum) {
-    if (x[own_.first + k] != 0) kernels_.doubles.add(x[own_.first + k], entries_[k], sum, rows_);
-  });
-  sum_alike(product, ranks_);
-  return product;
+void Tableau::read_row(Index i, std::span<double> by_position) {
+  for (Part& part : parts_) part.columns->read_row(i, by_position.data() + part.range.first);
+  wait();
 }
 
-void Tableau::transposed_times(std::span<const double> y, std::span<double> result) const {
-  passes_.each(own_.size(), [&](Index k) {
-    result[own_.first + k] = kernels_.doubles.dot(entries_[k], y.data(), rows_);
-  });
+std::vector<double> Tableau::times(std::span<const double> x) {
+  for (Part& part : parts_) part.columns->multiply(x.data() + part.range.first, part.sum.data());
+  return total();
+}
+
+void Tableau::transposed_times(std::vector<double> y, std::span<double> result) {
+  y.resize(padded_rows(rows_));
+  for (Part& part : parts_) {
+    part.columns->multiply_transposed(y.data(), result.data() + part.range.first);
+  }
+  wait();
 }
 
 std::vector<double> Tableau::row_squares() {
-  std::vector<double> squares = passes_.sum(own_.size(), [&](Index k, double* sum) {
-    kernels_.doubles.add_squares(1, entries_[k], sum, rows_);
-  });
-  sum_alike(squares, ranks_);
-  return squares;
+  for (Part& part : parts_) part.columns->squares(Edges::dual, part.sum.data());
+  return total();
 }
 
-double Tableau::column_squares(Index position) const {
-  const double* const entries = entries_[position - own_.first];
-  return kernels_.doubles.dot(entries, entries, padded_);
-}
-
-/// A pivot in row i takes T_ij times eta from every column j, and then puts T_ij / pivot in row i.
-/// The pivot's own column takes part as the unit vector of the variable that leaves.
-void Tableau::prepare_eta(const double* pivot_column, Index i) {
-  kernels_.doubles.add(1 / pivot_column[i], pivot_column, scratch_.cleared(1), padded_);
+void Tableau::column_squares(std::span<double> by_position) {
+  for (Part& part : parts_) {
+    part.columns->squares(Edges::primal, by_position.data() + part.range.first);
+  }
+  wait();
 }
 
 void Tableau::pivot(Pivot pivot, Edges edges, std::vector<double>& products) {
-  const double* const edge = scratch_[0];
-  const double* const eta = scratch_[1];
-  const Index i = pivot.row;
-  const double inverse = 1 / edge[i];
-  const std::size_t length = rounded_up(rows_, 8);
-  prepare_eta(edge, i);
-  if (edges == Edges::primal) {
-    products.resize(first_.back());
-    passes_.each(own_.size(), [&](Index k) {
-      const double factor = entries_[k][i];
-      if (factor == 0) return;
-      products[own_.first + k] =
-          kernels_.eliminate_with_dot(factor, eta, entries_[k], edge, length);
-      entries_[k][i] = factor * inverse;
-    });
-  } else {
-    products = passes_.sum(own_.size(), [&](Index k, double* sum) {
-      const double factor = entries_[k][i];
-      if (factor == 0) return;
-      kernels_.eliminate_with_sum(factor, eta, entries_[k], sum, length);
-      entries_[k][i] = factor * inverse;
-    });
-    sum_alike(products, ranks_);
+  if (edges == Edges::primal) products.resize(positions_);
+  for (Part& part : parts_) {
+    const Index first = part.range.first;
+    part.columns->pivot({pivot.row, pivot.position - first}, fetched_[0], edges,
+                        edges == Edges::primal ? products.data() + first : part.sum.data());
   }
-  if (own_.contains(pivot.position)) finish_pivot_column(pivot, inverse);
+  if (edges == Edges::primal) return wait();
+  products = total();
 }
 
-void Tableau::finish_pivot_column(Pivot pivot, double inverse) {
-  double* const target = entries_.cleared(pivot.position - own_.first);
-  kernels_.doubles.add(-1, scratch_[1], target, padded_);
-  target[pivot.row] = inverse;
-}
-
-/// Gauss-Jordan steps that touch only these columns.
-std::vector<Tableau::Pivot> Tableau::pivot_within(std::span<const Index> positions,
-                                                  std::vector<Index> free_rows) {
+/// Gauss-Jordan steps on a copy of these columns. Those that gave a pivot end up first in it.
+std::vector<Pivot> Tableau::pivot_within(std::span<const Index> positions,
+                                         std::vector<Index> free_rows) {
+  read_columns(positions, panel_);
   std::vector<Pivot> pivots;
-  for (auto next = positions.begin(); next != positions.end() && !free_rows.empty(); ++next) {
-    const double* const entering = column(*next);
+  for (std::size_t k = 0; k < positions.size() && !free_rows.empty(); ++k) {
+    const double* const entering = panel_[k];
     const auto best =
         std::ranges::max_element(free_rows, {}, [&](Index i) { return std::abs(entering[i]); });
     if (!(std::abs(entering[*best]) >= smallest_rebuild_pivot)) continue;
     const Index i = std::exchange(*best, free_rows.back());
     free_rows.pop_back();
-    const double inverse = 1 / entering[i];
-    prepare_eta(entering, i);
-    for (const Index position : positions) {
-      if (position == *next) continue;
-      const double factor = column(position)[i];
-      kernels_.doubles.add(-factor, scratch_[1], column(position), padded_);
-      column(position)[i] = factor * inverse;
-    }
-    finish_pivot_column({i, *next}, inverse);
-    pivots.push_back({i, *next});
+    if (k != pivots.size()) std::copy_n(entering, panel_.stride(), panel_[pivots.size()]);
+    eliminate_in_panel(panel_, positions.size(), pivots.size(), i);
+    pivots.push_back({i, positions[k]});
   }
   return pivots;
 }
 
-/// The pivoted columns now hold what the pivots make of their rows' unit vectors. Any other column
-/// becomes those times its entries in the pivots' rows, plus its remaining entries.
-void Tableau::apply_panel(std::span<const Pivot> pivots, std::span<const Index> done, int root) {
-  const std::size_t depth = pivots.size();
-  const std::span panel(panel_[0], padded_ * depth);
-  for (std::size_t t = 0; t < depth && ranks_.rank() == root; ++t) {
-    for (std::size_t i = 0; i < padded_; i += tile_rows) {
-      std::copy_n(column(pivots[t].position) + i, tile_rows, &panel[i * depth + t * tile_rows]);
-    }
+void Tableau::apply_panel(std::span<const Pivot> pivots, int root) {
+  if (pivots.empty()) return;
+  ranks_.broadcast(std::span(panel_[0], panel_.stride() * pivots.size()), root);
+  std::vector<std::vector<Pivot>> by_part(parts_.size(), {pivots.begin(), pivots.end()});
+  for (std::size_t k = 0; k < parts_.size(); ++k) {
+    for (Pivot& pivot : by_part[k]) pivot.position -= parts_[k].range.first;
+    parts_[k].columns->pivot_panel(by_part[k], panel_[0]);
   }
-  ranks_.broadcast(panel, root);
-  const auto update_tile = [&](Index tile) {
-    std::array<double, panel_width * tile_columns> factors{};
-    for (std::size_t c = 0; c < tile_columns; ++c) {
-      const std::size_t k = tile * tile_columns + c;
-      if (std::ranges::binary_search(done, own_.first + static_cast<Index>(k))) continue;
-      for (std::size_t t = 0; t < depth; ++t) {
-        factors[t * tile_columns + c] = std::exchange(entries_[k][pivots[t].row], 0);
-      }
-    }
-    kernels_.add_product(panel.data(), factors.data(), depth, entries_[tile * tile_columns],
-                         padded_);
-  };
-  passes_.each(static_cast<Index>(rounded_up(own_.size(), tile_columns) / tile_columns),
-               update_tile, static_cast<Index>(depth));
+  wait();
 }
 
-std::vector<Tableau::Pivot> Tableau::pivot_all(std::span<const Index> positions,
-                                               std::vector<Index> free_rows,
-                                               const Deadline& deadline) {
+std::vector<Pivot> Tableau::pivot_all(std::span<const Index> positions,
+                                      std::vector<Index> free_rows, const Deadline& deadline) {
   std::vector<Pivot> all;
   while (!positions.empty() && !ranks_.any(deadline.passed())) {
     const int root = owner(positions.front());
-    const std::size_t available =
-        std::ranges::lower_bound(positions, first_[root + 1]) - positions.begin();
-    const std::span<const Index> panel = positions.first(std::min(available, panel_width));
+    const auto available = std::ranges::lower_bound(positions, share_of(root).last);
+    const std::span<const Index> panel =
+        positions.first(std::min<std::size_t>(available - positions.begin(), panel_width));
     positions = positions.subspan(panel.size());
     std::vector<Pivot> pivots;
     if (ranks_.rank() == root) pivots = pivot_within(panel, free_rows);
     ranks_.broadcast_resizing(pivots, root);
-    apply_panel(pivots, panel, root);
+    apply_panel(pivots, root);
     for (const Pivot& pivot : pivots) std::erase(free_rows, pivot.row);
     all.insert(all.end(), pivots.begin(), pivots.end());
   }

@@ -1,51 +1,48 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "core/deadline.hpp"
-#include "lp/dense/column_array.hpp"
-#include "lp/dense/kernels.hpp"
-#include "lp/simplex/backend.hpp"
+#include "lp/dense/host_tableau.hpp"
+#include "lp/devices.hpp"
 
 namespace tercet::lp::dense {
 
-/// A condensed tableau whose columns, or positions, are split over ranks and threads. Vectors by
-/// row are whole, and the same on every rank; vectors by position are used only at `own()`.
+/// A condensed tableau whose columns, or positions, are split over ranks, and a rank's over its
+/// devices and threads. Vectors by row are whole, and the same on every rank; vectors by position
+/// are used only at `own()`.
 class Tableau {
  public:
-  struct Pivot {
-    Index row;
-    Index position;
-  };
-
-  /// Rank r stores positions [first[r], first[r + 1]).
-  Tableau(Index rows, std::vector<Index> first, Communicator& ranks, int threads);
+  Tableau(Index rows, Index positions, Communicator& ranks, int threads, DeviceList devices);
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Positions own() const { return own_; }
-  [[nodiscard]] std::span<const double> own_column(Index position) const {
-    return {entries_[position - own_.first], static_cast<std::size_t>(rows_)};
+  [[nodiscard]] Index positions_on_devices() const {
+    return parts_.back().range.first - own_.first;
   }
-  [[nodiscard]] Tableau of_same_shape() const { return {rows_, first_, ranks_, threads_}; }
+  [[nodiscard]] Tableau of_same_shape(DeviceList devices) const {
+    return {rows_, positions_, ranks_, threads_, devices};
+  }
 
-  /// Has fill(position, column) write each of this rank's columns, on any thread.
-  void assign(const std::function<void(Index, double*)>& fill);
+  /// Has write(position, column) set each of this rank's columns, on any thread. This tableau, and
+  /// `other` below, must use no device.
+  void fill(const std::function<void(Index, double*)>& write);
   void assign(const Tableau& other);
 
   /// Collective. Valid until the next call.
   std::span<const double> fetch_column(Index position);
+  void read_row(Index i, std::span<double> by_position);
   /// Collective: T x.
   std::vector<double> times(std::span<const double> x);
-  void transposed_times(std::span<const double> y, std::span<double> result) const;
+  void transposed_times(std::vector<double> y, std::span<double> result);
   /// Collective: the sum of squares of each row.
   std::vector<double> row_squares();
-  [[nodiscard]] double column_squares(Index position) const;
+  void column_squares(std::span<double> by_position);
 
-  /// Collective. Pivots on the column last fetched. The same pass finds the inner products that
-  /// update the steepest-edge weights: of each row with the pivot's row for dual edges, and of each
-  /// column with the pivot's column for primal ones.
+  /// Collective. Pivots on the column last fetched; see TableauPart::pivot() for the products.
   void pivot(Pivot pivot, Edges edges, std::vector<double>& products);
 
   /// Collective. Pivots once in each of the ascending `positions`, on the largest entry in the
@@ -54,24 +51,31 @@ class Tableau {
                                const Deadline& deadline);
 
  private:
+  struct Part {
+    std::unique_ptr<TableauPart> columns;
+    Positions range;
+    std::vector<double> sum;  ///< By row.
+  };
+
+  [[nodiscard]] Positions share_of(int rank) const;
   [[nodiscard]] int owner(Index position) const;
-  double* column(Index position) { return entries_[position - own_.first]; }
-  void prepare_eta(const double* pivot_column, Index i);
+  void wait();
+  /// Collective: of the parts' sums.
+  std::vector<double> total();
+  void read_columns(std::span<const Index> positions, ColumnArray<double>& target);
   std::vector<Pivot> pivot_within(std::span<const Index> positions, std::vector<Index> free_rows);
-  void apply_panel(std::span<const Pivot> pivots, std::span<const Index> done, int root);
-  void finish_pivot_column(Pivot pivot, double inverse);
+  void apply_panel(std::span<const Pivot> pivots, int root);
 
   Index rows_;
-  std::vector<Index> first_;
-  Positions own_;
+  Index positions_;
   Communicator& ranks_;
   int threads_;
-  Kernels kernels_;
-  ColumnArray<double> entries_;
-  std::size_t padded_;
-  ColumnArray<double> scratch_;  ///< The fetched column, and the pivot's eta vector.
+  Positions own_;
+  /// The CPU's comes last, so that the devices are at work while it is.
+  std::vector<Part> parts_;
+  HostTableau* host_;
+  ColumnArray<double> fetched_;
   ColumnArray<double> panel_;
-  ColumnPasses<double> passes_;
 };
 
 }  // namespace tercet::lp::dense

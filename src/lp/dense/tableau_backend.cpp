@@ -20,9 +20,10 @@ double largest_entry(std::span<const double> numbers) {
 
 }  // namespace
 
-TableauBackend::TableauBackend(Tableau& start, Communicator& ranks, Deadline deadline)
+TableauBackend::TableauBackend(Tableau& start, DeviceList devices, Communicator& ranks,
+                               Deadline deadline)
     : start_(start),
-      tableau_(start.of_same_shape()),
+      tableau_(start.of_same_shape(devices)),
       ranks_(ranks),
       deadline_(deadline),
       all_rows_(start.rows()) {
@@ -41,6 +42,7 @@ bool TableauBackend::factorise(State& state) {
 void TableauBackend::rebuild(State& state) {
   const StageTimer timer("dense rebuild");
   const Index structurals = state.structurals();
+  if (!was_cut_short_) basis_before_rebuild_ = state.basis();
   std::vector<Index> entering;
   std::vector<Index> leaving;
   for (Index i = 0; i < state.rows(); ++i) {
@@ -62,9 +64,14 @@ void TableauBackend::rebuild(State& state) {
     state.load_bounds(i);
   }
   state.index_nonbasic();
+  was_cut_short_ = ranks_.any(deadline_.passed());
   worn_ = false;
   pivots_ = 0;
   ++rebuilds_;
+}
+
+Basis TableauBackend::basis_reached(const State& state) const {
+  return was_cut_short_ ? basis_before_rebuild_ : state.basis();
 }
 
 /// The weights are the squared norms of the rows of [I T], or of the columns of T stacked on I.
@@ -74,8 +81,9 @@ void TableauBackend::begin(State& state, Edges edges) {
   is_fixed_.clear();
   for (const Index j : state.nonbasic) is_fixed_.push_back(state.is_fixed(j) ? 1 : 0);
   if (edges == Edges::primal) {
+    tableau_.column_squares(state.column_weight);
     for (Index position = owned().first; position < owned().last; ++position) {
-      state.column_weight[position] = 1 + tableau_.column_squares(position);
+      state.column_weight[position] += 1;
     }
     return;
   }
@@ -158,14 +166,12 @@ const PivotRow& TableauBackend::without_fixed_entries() {
 }
 
 const PivotRow& TableauBackend::row(Index i) {
-  double squares = 0;
-  for (Index position = owned().first; position < owned().last; ++position) {
-    row_.value[position] = tableau_.own_column(position)[i];
-    squares += row_.value[position] * row_.value[position];
-  }
+  tableau_.read_row(i, row_.value);
   if (edges_ == Edges::dual) {
-    sum_alike({&squares, 1}, ranks_);
-    edge_weight_ = 1 + squares;
+    const double* const mine = row_.value.data() + owned().first;
+    const std::vector<double> squares =
+        ranks_.allgather_value(kernels().doubles.dot(mine, mine, owned().size()));
+    edge_weight_ = std::accumulate(squares.begin(), squares.end(), 1.0);
   }
   return without_fixed_entries();
 }
@@ -195,9 +201,9 @@ SparseView TableauBackend::combine_columns(const State& state, SparseView factor
 }
 
 const PivotRow& TableauBackend::combine_rows(SparseView factors) {
-  for (Index position = owned().first; position < owned().last; ++position) {
-    row_.value[position] = factors.dot(tableau_.own_column(position));
-  }
+  std::vector<double> by_row(tableau_.rows());
+  factors.add_to(by_row, 1);
+  tableau_.transposed_times(std::move(by_row), row_.value);
   return without_fixed_entries();
 }
 

@@ -8,8 +8,9 @@ namespace tercet::lp::dense {
 /// refinement against the matrix, so the tableau is rebuilt only when that step grows large.
 class TableauBackend final : public Backend {
  public:
-  /// `start` is the tableau of the basis of logicals, -A; it must outlive the back end.
-  TableauBackend(Tableau& start, Communicator& ranks, Deadline deadline);
+  /// `start` is the tableau of the basis of logicals, -A; it must outlive the back end. It
+  /// stays with the CPU, and the tableau that is pivoted goes to the devices.
+  TableauBackend(Tableau& start, DeviceList devices, Communicator& ranks, Deadline deadline);
 
   /// A rebuild also reorders the state's rows and positions, and so counts as a repair.
   bool factorise(State& state) override;
@@ -30,6 +31,9 @@ class TableauBackend final : public Backend {
 
   /// The row duals B^-T c_B, for costs given by variable.
   std::vector<double> duals(const State& state, std::span<const double> costs);
+  /// The state's, unless the deadline has cut a rebuild short and so left it with a poorer one.
+  [[nodiscard]] Basis basis_reached(const State& state) const;
+  [[nodiscard]] Index positions_on_devices() const { return tableau_.positions_on_devices(); }
   [[nodiscard]] std::int64_t rebuilds() const { return rebuilds_; }
 
  private:
@@ -49,6 +53,8 @@ class TableauBackend final : public Backend {
   std::vector<double> products_;
   std::vector<double> combined_;
   double edge_weight_ = 1;
+  Basis basis_before_rebuild_;
+  bool was_cut_short_ = false;
   bool worn_ = true;
   std::int64_t pivots_ = 0;  ///< Since the last rebuild.
   std::int64_t rebuilds_ = 0;

@@ -1,6 +1,8 @@
 #include "lp/dense/working_set.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace tercet::lp::dense {
 namespace {
@@ -8,56 +10,76 @@ namespace {
 /// Too few spare rows and columns cost another round; too many make every pivot dearer.
 std::size_t spares_for(std::size_t basis_size) { return 40 + basis_size / 7; }
 
+/// The indices of the `count` least keys that are not NaN, least first.
+std::vector<Index> best_of(std::span<const double> keys, std::size_t count) {
+  std::vector<std::pair<double, Index>> ranked;
+  for (Index k = 0; k < std::ssize(keys); ++k) {
+    if (!std::isnan(keys[k])) ranked.emplace_back(keys[k], k);
+  }
+  const auto end = ranked.begin() + static_cast<Index>(std::min(count, ranked.size()));
+  std::nth_element(ranked.begin(), end, ranked.end());
+  std::sort(ranked.begin(), end);
+  std::vector<Index> best(end - ranked.begin());
+  std::transform(ranked.begin(), end, best.begin(), [](auto entry) { return entry.second; });
+  return best;
+}
+
+void take_in(std::vector<Index>& inside, std::span<const Index> more) {
+  inside.insert(inside.end(), more.begin(), more.end());
+  std::ranges::sort(inside);
+}
+
 }  // namespace
 
-WorkingSet::WorkingSet(const Guess& guess, Index structurals)
-    : status(guess.rest), structurals_(structurals), is_inside_(guess.score.size()) {
+WorkingSet WorkingSet::around(const Guess& guess, Index structurals) {
   std::vector<double> margin = guess.score;
   for (Index j = 0; j < structurals; ++j) margin[j] = -margin[j];
-  const std::vector<Index> best_columns = outside(true, margin);
-  const std::vector<Index> best_rows = outside(false, margin);
-  const auto is_wanted = [&](Index k) { return margin[k] <= 0; };
-  const std::size_t wanted_columns = std::ranges::count_if(best_columns, is_wanted);
-  const std::size_t wanted_rows = std::ranges::count_if(best_rows, is_wanted);
+  const auto by_column = std::span(margin).first(structurals);
+  const auto by_row = std::span(margin).subspan(structurals);
+  const auto is_wanted = [](double key) { return key <= 0; };
+  const std::size_t wanted_columns = std::ranges::count_if(by_column, is_wanted);
+  const std::size_t wanted_rows = std::ranges::count_if(by_row, is_wanted);
   const std::size_t size = std::min(wanted_columns, wanted_rows);
-  for (std::size_t k = 0; k < size; ++k) status[best_columns[k]] = BasisStatus::basic;
-  for (std::size_t k = size; k < best_rows.size(); ++k) status[best_rows[k]] = BasisStatus::basic;
-  take_first(best_columns, std::max(wanted_columns, size + spares_for(size)));
-  take_first(best_rows, std::max(wanted_rows, size + spares_for(size)));
-}
+  const auto best_columns = best_of(by_column, std::max(wanted_columns, size + spares_for(size)));
+  const auto best_rows = best_of(by_row, std::max(wanted_rows, size + spares_for(size)));
 
-std::vector<Index> WorkingSet::outside(bool of_columns, std::span<const double> key) const {
-  std::vector<Index> variables;
-  const Index last = of_columns ? structurals_ : static_cast<Index>(status.size());
-  for (Index k = of_columns ? 0 : structurals_; k < last; ++k) {
-    if (is_inside_[k] == 0) variables.push_back(k);
+  WorkingSet set{structurals, guess.rest};
+  std::fill(set.status.begin() + structurals, set.status.end(), BasisStatus::basic);
+  for (std::size_t k = 0; k < size; ++k) {
+    set.status[best_columns[k]] = BasisStatus::basic;
+    set.status[structurals + best_rows[k]] = guess.rest[structurals + best_rows[k]];
   }
-  std::ranges::stable_sort(variables, {}, [&](Index k) { return key[k]; });
-  return variables;
+  take_in(set.columns, best_columns);
+  take_in(set.rows, best_rows);
+  return set;
 }
 
-void WorkingSet::take_first(std::span<const Index> variables, std::size_t count) {
-  for (const Index k : variables.first(std::min(count, variables.size()))) is_inside_[k] = 1;
-  columns.clear();
-  rows.clear();
-  for (Index k = 0; k < std::ssize(status); ++k) {
-    if (is_inside_[k] == 0) continue;
-    k < structurals_ ? columns.push_back(k) : rows.push_back(k - structurals_);
-  }
-}
-
-bool WorkingSet::grow(std::span<const double> margin) {
-  const auto is_needed = [&](Index k) { return is_inside_[k] == 0 && margin[k] < 0; };
-  bool any_needed = false;
-  for (Index k = 0; k < std::ssize(status); ++k) any_needed = any_needed || is_needed(k);
-  if (!any_needed) return false;
+bool WorkingSet::grow(std::vector<double> margin) {
+  const auto by_column = std::span(margin).first(structurals);
+  const auto by_row = std::span(margin).subspan(structurals);
+  for (const Index j : columns) by_column[j] = std::nan("");
+  for (const Index i : rows) by_row[i] = std::nan("");
+  const auto is_needed = [](double key) { return key < 0; };
+  if (std::ranges::none_of(margin, is_needed)) return false;
   const std::size_t spares = spares_for(std::min(columns.size(), rows.size()));
-  for (const bool of_columns : {true, false}) {
-    const std::vector<Index> candidates = outside(of_columns, margin);
-    const std::size_t needed = std::ranges::count_if(candidates, is_needed);
-    take_first(candidates, spares / 2 + std::min(2 * needed, (of_columns ? columns : rows).size()));
+  for (const auto& [inside, keys] : {std::pair(&columns, by_column), std::pair(&rows, by_row)}) {
+    const std::size_t needed = std::ranges::count_if(keys, is_needed);
+    take_in(*inside, best_of(keys, spares / 2 + std::min(2 * needed, inside->size())));
   }
   return true;
+}
+
+Basis WorkingSet::inner_basis() const {
+  Basis basis;
+  for (const Index j : columns) basis.columns.push_back(status[j]);
+  for (const Index i : rows) basis.rows.push_back(status[structurals + i]);
+  return basis;
+}
+
+void WorkingSet::take_inner_basis(const Basis& basis, std::int64_t more_iterations) {
+  for (std::size_t k = 0; k < columns.size(); ++k) status[columns[k]] = basis.columns[k];
+  for (std::size_t k = 0; k < rows.size(); ++k) status[structurals + rows[k]] = basis.rows[k];
+  iterations += more_iterations;
 }
 
 }  // namespace tercet::lp::dense

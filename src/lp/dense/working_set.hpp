@@ -8,26 +8,24 @@ namespace tercet::lp::dense {
 
 /// The rows and columns that the tableau covers, and the status of every variable. Outside it,
 /// columns are nonbasic and rows are basic. It only grows, so the rounds come to an end.
-class WorkingSet {
- public:
+struct WorkingSet {
   /// Makes a basis of the surest columns and rows, and takes the runners-up in as well.
-  WorkingSet(const Guess& guess, Index structurals);
+  static WorkingSet around(const Guess& guess, Index structurals);
 
   /// `margin` says for each variable how far it is from being needed. If any outside is negative,
   /// takes in those with the least margins and returns true.
-  bool grow(std::span<const double> margin);
+  bool grow(std::vector<double> margin);
 
-  std::vector<BasisStatus> status;  ///< By variable.
-  std::vector<Index> columns;       ///< Ascending, as are the rows.
-  std::vector<Index> rows;
+  [[nodiscard]] Positions positions() const { return {0, static_cast<Index>(columns.size())}; }
+  /// The statuses of its own columns and rows.
+  [[nodiscard]] Basis inner_basis() const;
+  void take_inner_basis(const Basis& basis, std::int64_t more_iterations);
 
- private:
-  /// The columns, or the rows, that are outside, in ascending order of `key`.
-  [[nodiscard]] std::vector<Index> outside(bool of_columns, std::span<const double> key) const;
-  void take_first(std::span<const Index> variables, std::size_t count);
-
-  Index structurals_;
-  std::vector<std::uint8_t> is_inside_;
+  Index structurals = 0;
+  std::vector<BasisStatus> status = {};  ///< By variable.
+  std::vector<Index> columns = {};       ///< Ascending, as are the rows.
+  std::vector<Index> rows = {};
+  std::int64_t iterations = 0;  ///< That led to this basis.
 };
 
 }  // namespace tercet::lp::dense

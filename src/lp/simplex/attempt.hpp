@@ -1,20 +1,27 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "lp/simplex/pivoting.hpp"
 #include "lp/simplex/plan.hpp"
+#include "lp/simplex/pricing.hpp"
 #include "lp/simplex/scaled_model.hpp"
 #include "lp/simplex/simplex.hpp"
 
 namespace tercet::lp {
 
-/// What every attempt at a model reads, and none changes.
+/// What all attempts at a model share.
 struct Task {
+  /// On this rank: for a reason that is not the referee's.
+  [[nodiscard]] bool must_stop() const { return is_halted || options.must_stop(); }
+
   const Model& model;
   const ScaledModel& scaled;
   const SimplexOptions& options;
   const Basis& start;
+  PricingDevices devices = {};
+  mutable std::atomic<bool> is_halted = false;  ///< Another rank of a race has had to stop.
 };
 
 struct Attempt {
@@ -28,8 +35,8 @@ struct Attempt {
 };
 
 /// Runs one approach, with its pricing columns split over `ranks` and their `threads`. The status
-/// is `time_limit` if the deadline or the referee stopped it; in the second case there is nothing
-/// else.
+/// is `time_limit` if it had to stop or the referee stopped it; in the second case there is nothing
+/// else. It resumes from the approach's slot of the checkpoint, and saves there.
 Attempt attempt(const Task& task, const Approach& approach, Communicator& ranks, int threads,
                 const Pivoting::Referee& referee);
 

@@ -85,7 +85,9 @@ bool Pivoting::may_continue_now() {
   // Far beyond what any model needs: only numerical trouble that feeds on itself gets here.
   const std::int64_t most_calls = 100'000 + 200 * std::int64_t{state.original.size()};
   if (!stop_ && calls_ > most_calls) stop_ = Status::failed;
-  if (!stop_ && ranks.any(!referee_(work()))) stop_ = Status::time_limit;
+  if (stop_) return false;
+  if (ranks.any(!referee_(work()))) stop_ = Status::time_limit;
+  if (observer) observer(stop_.has_value());
   return !stop_;
 }
 

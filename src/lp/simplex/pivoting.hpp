@@ -51,6 +51,7 @@ class Pivoting {
   bool factorise();
   /// Factorises, and begins a run of one method.
   void begin(Edges edges);
+  [[nodiscard]] Edges edges() const { return edges_; }
   /// Leaves them complete on every rank. Chooses the shortlist first, if there is one.
   void compute_reduced_costs();
 
@@ -92,6 +93,9 @@ class Pivoting {
   Communicator& ranks;
   Shortlist* shortlist = nullptr;
   Tolerances tolerances;
+  /// Called between iterations, each time that the referee has been asked; with true, for the
+  /// last time.
+  std::function<void(bool stops)> observer;
   std::int64_t iterations = 0;
   std::int64_t factorisations = 0;
 

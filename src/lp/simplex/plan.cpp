@@ -11,6 +11,10 @@ using Kind = Approach::Kind;
 
 /// A smaller model is solved before another thread has started.
 constexpr Index entries_worth_a_race = 2000;
+/// Pricing fewer takes less time than one more rank adds to an iteration's collectives.
+constexpr Index entries_worth_a_rank = 200'000;
+/// From about here, pricing takes the CPU longer than a device takes to start and be filled.
+constexpr Index entries_worth_a_device = 20'000'000;
 
 bool has_columns_per_row(const ScaledModel& model, double ratio) {
   return model.structurals() > ratio * model.rows() + 1000;
@@ -49,6 +53,10 @@ Plan plan_for(const ScaledModel& model, const SimplexOptions& options, bool is_w
   Plan plan;
   plan.splits_columns = options.parallel == Parallel::columns ||
                         (options.parallel == Parallel::automatic && pricing_dominates(model));
+  plan.suits_devices = pricing_dominates(model) && model.matrix.entries() >= entries_worth_a_device;
+  if (options.parallel == Parallel::automatic) {
+    plan.most_ranks = model.matrix.entries() / entries_worth_a_rank;
+  }
   const bool is_small = model.matrix.entries() < entries_worth_a_race;
   if (options.method == Method::primal) {
     plan.approaches = {primal_approach(model)};
@@ -60,6 +68,7 @@ Plan plan_for(const ScaledModel& model, const SimplexOptions& options, bool is_w
     plan.approaches = cold_approaches(model);
     plan.trial_work = first_order_work(model);
   }
+  for (int slot = 0; slot < std::ssize(plan.approaches); ++slot) plan.approaches[slot].slot = slot;
   return plan;
 }
 

@@ -23,6 +23,7 @@ struct Approach {
   Kind kind;
   bool sifts = false;
   unsigned seed = 0;  ///< Of the perturbation.
+  int slot = 0;       ///< Of the checkpoint: its place in the plan.
 };
 
 struct Plan {
@@ -30,6 +31,8 @@ struct Plan {
   /// With no race, the first approach gets this much work before the second takes over.
   std::int64_t trial_work = INT64_MAX;
   bool splits_columns = false;
+  bool suits_devices = false;
+  std::int64_t most_ranks = INT64_MAX;  ///< That share the columns.
 };
 
 Plan plan_for(const ScaledModel& model, const SimplexOptions& options, bool is_warm);

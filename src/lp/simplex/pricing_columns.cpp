@@ -19,12 +19,14 @@ constexpr Index batch = 4;
 
 }  // namespace
 
-void PricingColumns::load(const State& state, Positions owned) {
+void PricingColumns::load(const State& state, Positions owned, Index first_variable) {
   owned_ = owned;
+  first_variable_ = first_variable;
   by_row_.resize(matrix_.rows);
   std::int64_t entries = 0;
   for (Index position = owned.first; position < owned.last; ++position) {
-    entries += matrix_.column(state.nonbasic[position]).size();
+    const Index j = state.nonbasic[position];
+    if (j >= first_variable) entries += matrix_.column(j).size();
   }
   const auto parts =
       static_cast<int>(std::clamp<std::int64_t>(entries / entries_for_a_thread, 1, threads_));
@@ -39,7 +41,7 @@ void PricingColumns::load(const State& state, Positions owned) {
 void PricingColumns::load_block(const State& state, Block& block) {
   const auto for_each_entry = [&](const auto& visit) {
     for (Index position = block.positions.first; position < block.positions.last; ++position) {
-      if (state.is_fixed(state.nonbasic[position])) continue;
+      if (!holds(state, state.nonbasic[position])) continue;
       const SparseView column = matrix_.column(state.nonbasic[position]);
       for (Index k = 0; k < column.size(); ++k) {
         visit(column.index[k], Entry{position - block.positions.first, column.value[k]});
@@ -64,7 +66,10 @@ void PricingColumns::exchange(const State& state, Index row, Index position) {
   for (Block& block : blocks_) {
     if (!block.positions.contains(position)) continue;
     const Index offset = position - block.positions.first;
-    for (const Index i : matrix_.column(state.nonbasic[position]).index) {
+    const Index entering = state.nonbasic[position];
+    const SparseView entries_held =
+        holds(state, entering) ? matrix_.column(entering) : SparseView{};
+    for (const Index i : entries_held.index) {
       const std::span<Entry> entries = block.rows[i];
       const auto is_entering = [=](const Entry& entry) { return entry.offset == offset; };
       // From the back, where recent arrivals are: they are the likeliest to enter again.
@@ -72,7 +77,7 @@ void PricingColumns::exchange(const State& state, Index row, Index position) {
       entries.back().value = 0;
       work_ += row_cycles + std::ssize(entries) / 3;
     }
-    if (state.is_fixed(state.basic[row])) return;
+    if (!holds(state, state.basic[row])) return;
     const SparseView leaving = matrix_.column(state.basic[row]);
     for (Index k = 0; k < leaving.size(); ++k) {
       block.rows.reserve(leaving.index[k], batch);
@@ -151,7 +156,7 @@ void PricingColumns::multiply(SparseView factors, PivotRow& row) {
 
 void PricingColumns::multiply_on(const State& state, const PivotRow& row, SparseView factors,
                                  std::span<double> products) {
-  if (!row.listed) return multiply_all(factors, entries_in(factors), products);
+  if (!row.listed) return multiply(factors, products);
   factors.add_to(by_row_, 1);
   for (const Index position : row.nonzeros()) {
     const SparseView column = matrix_.column(state.nonbasic[position]);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/parallel_for.hpp"
+#include "lp/team.hpp"
 #include "parallel/one_rank.hpp"
 
 namespace tercet::lp {
@@ -12,12 +13,15 @@ namespace {
 
 constexpr int finish_tag = 4100;
 constexpr std::int64_t unfinished = INT64_MAX;
+/// Announced by a rank that has had to stop.
+constexpr std::int64_t halted = -1;
 
 /// The best score of any finisher that this rank has heard of. Each racing rank tells each other
-/// one, exactly once, of its first finisher or that it has none.
+/// one, exactly once, of its first finisher, that it has had to stop, or that it has none.
 class Scoreboard {
  public:
-  Scoreboard(Communicator& ranks, int racing_ranks) : ranks_(ranks), racing_ranks_(racing_ranks) {}
+  Scoreboard(const Task& task, Communicator& ranks, int racing_ranks)
+      : task_(task), ranks_(ranks), racing_ranks_(racing_ranks) {}
 
   [[nodiscard]] std::int64_t best() const { return best_; }
 
@@ -50,12 +54,16 @@ class Scoreboard {
     std::int64_t score = 0;
     ranks_.receive(std::span(&score, 1), source, finish_tag);
     heard_[source] = 1;
-    post(score);
+    if (score == halted) {
+      task_.is_halted = true;
+    } else {
+      post(score);
+    }
   }
 
   void announce() {
     if (!sends_.empty()) return;
-    announced_ = best_;
+    announced_ = best_ == unfinished && task_.must_stop() ? halted : best_.load();
     for (int rank = 0; rank < racing_ranks_; ++rank) {
       if (rank == ranks_.rank()) continue;
       sends_.push_back(
@@ -63,6 +71,7 @@ class Scoreboard {
     }
   }
 
+  const Task& task_;
   Communicator& ranks_;
   int racing_ranks_;
   std::atomic<std::int64_t> best_ = unfinished;
@@ -71,23 +80,6 @@ class Scoreboard {
   std::vector<Request> sends_;
 };
 
-void broadcast_solution(Solution& solution, Communicator& ranks, int root) {
-  Statistics& statistics = solution.statistics;
-  solution.status = ranks.broadcast_value(solution.status, root);
-  solution.objective = ranks.broadcast_value(solution.objective, root);
-  for (auto* numbers : {&solution.values, &solution.activities, &solution.row_duals,
-                        &solution.reduced_costs, &solution.ray}) {
-    ranks.broadcast_resizing(*numbers, root);
-  }
-  ranks.broadcast_resizing(solution.basis.columns, root);
-  ranks.broadcast_resizing(solution.basis.rows, root);
-  ranks.broadcast_resizing(statistics.method, root);
-  for (auto* count : {&statistics.iterations, &statistics.factorisations,
-                      &statistics.factor_entries_estimated, &statistics.factor_entries_used}) {
-    *count = ranks.broadcast_value(*count, root);
-  }
-}
-
 }  // namespace
 
 Attempt race(const Task& task, std::span<const Approach> approaches, Communicator& ranks) {
@@ -95,7 +87,7 @@ Attempt race(const Task& task, std::span<const Approach> approaches, Communicato
   const auto score_of = [=](std::int64_t work, int entrant) { return work * entrants + entrant; };
   const int mine = (entrants - ranks.rank() + ranks.size() - 1) / ranks.size();
 
-  Scoreboard board(ranks, std::min(entrants, ranks.size()));
+  Scoreboard board(task, ranks, std::min(entrants, ranks.size()));
   std::vector<Attempt> outcomes(entrants);
   parallel_for(mine, std::max(mine, 1), [&](std::size_t lane, int thread) {
     const int entrant = static_cast<int>(lane) * ranks.size() + ranks.rank();

@@ -12,11 +12,12 @@ double squared_norm(SparseView vector) {
 
 }  // namespace
 
-RevisedBackend::RevisedBackend(const SparseMatrix& matrix, int threads, int rank, int ranks)
+RevisedBackend::RevisedBackend(const SparseMatrix& matrix, int threads, int rank, int ranks,
+                               const PricingDevices& devices)
     : matrix_(matrix),
       rank_(rank),
       ranks_(ranks),
-      columns_(matrix, threads),
+      columns_(matrix, threads, devices),
       inverse_row_(matrix.rows),
       column_(matrix.rows),
       projected_(matrix.rows),
@@ -113,10 +114,11 @@ const PivotRow& RevisedBackend::row(Index i) {
   if (edges_ == Edges::dual) {
     factor_.solve_leaving(i, inverse_row_);
     edge_weight_ = squared_norm(inverse_row_.view());
+    columns_.multiply(inverse_row_.view(), row_);
   } else {
     factor_.solve_leaving(i, inverse_row_, projected_.view(), projected_);
+    columns_.multiply(inverse_row_.view(), row_, projected_.view(), products_);
   }
-  columns_.multiply(inverse_row_.view(), row_);
   return row_;
 }
 
@@ -144,11 +146,8 @@ void RevisedBackend::project_column(const State& state, Index position) {
 
 std::span<const double> RevisedBackend::exchange(const State& state, Index i, Index position,
                                                  double pivot) {
-  if (edges_ == Edges::primal) {
-    columns_.multiply_on(state, row_, projected_.view(), products_);
-    row_reference_[i] = reference_[state.nonbasic[position]];
-  }
-  columns_.exchange(state, i, position);
+  if (edges_ == Edges::primal) row_reference_[i] = reference_[state.nonbasic[position]];
+  columns_.exchange(i, position);
   factor_.update(pivot);
   return products_;
 }

@@ -6,7 +6,7 @@
 
 #include "lp/factor/factor.hpp"
 #include "lp/simplex/backend.hpp"
-#include "lp/simplex/pricing_columns.hpp"
+#include "lp/simplex/pricing.hpp"
 
 namespace tercet::lp {
 
@@ -15,7 +15,8 @@ namespace tercet::lp {
 class RevisedBackend final : public Backend {
  public:
   /// `matrix` is [A -I].
-  RevisedBackend(const SparseMatrix& matrix, int threads, int rank, int ranks);
+  RevisedBackend(const SparseMatrix& matrix, int threads, int rank, int ranks,
+                 const PricingDevices& devices = {});
 
   bool factorise(State& state) override;
   void begin(State& state, Edges edges) override;
@@ -40,6 +41,7 @@ class RevisedBackend final : public Backend {
   /// The duals of the state's working costs.
   std::span<const double> duals(const State& state);
 
+  [[nodiscard]] double device_share() const { return columns_.device_share(); }
   [[nodiscard]] Factor::Workspace workspace() const { return factor_.workspace(); }
 
  private:
@@ -51,7 +53,7 @@ class RevisedBackend final : public Backend {
   int rank_;
   int ranks_;
   Factor factor_;
-  PricingColumns columns_;
+  Pricing columns_;
   Positions owned_;
   Edges edges_ = Edges::dual;
   /// Primal weights measure an edge in these variables only (Forrest and Goldfarb's projected

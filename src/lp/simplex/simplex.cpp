@@ -9,6 +9,8 @@
 #include "lp/simplex/attempt.hpp"
 #include "lp/simplex/plan.hpp"
 #include "lp/simplex/race.hpp"
+#include "lp/simplex/snapshot.hpp"
+#include "lp/team.hpp"
 
 namespace tercet::lp {
 namespace {
@@ -23,6 +25,16 @@ void agree_on_vector_target(Communicator& ranks) {
   if (shared != mine) hwy::DisableTargets(~shared);
 }
 
+/// The work that earlier runs have saved, on either approach, counts towards the trial.
+std::int64_t trial_left(const Task& task, const Plan& plan) {
+  std::int64_t left = plan.trial_work;
+  for (const int slot : {0, 1}) {
+    const auto saved = Snapshot::saved_in(task.options.saves, slot, task.scaled);
+    if (saved) left -= saved->work;
+  }
+  return left;
+}
+
 /// All ranks and threads work on one approach at a time. The first has a short trial; it gets the
 /// whole job if the second fails.
 Attempt take_turns(const Task& task, const Plan& plan, Communicator& ranks) {
@@ -32,7 +44,8 @@ Attempt take_turns(const Task& task, const Plan& plan, Communicator& ranks) {
                    [=](std::int64_t work) { return work < most_work; });
   };
   if (plan.approaches.size() == 1) return run(plan.approaches[0], INT64_MAX);
-  Attempt outcome = run(plan.approaches[0], plan.trial_work);
+  const std::int64_t trial = trial_left(task, plan);
+  Attempt outcome = trial > 0 ? run(plan.approaches[0], trial) : Attempt{};
   if (outcome.is_conclusive()) return outcome;
   if (outcome.solution.status == Status::time_limit && !outcome.solution.basis.empty())
     return outcome;
@@ -40,14 +53,29 @@ Attempt take_turns(const Task& task, const Plan& plan, Communicator& ranks) {
   return outcome.solution.status == Status::failed ? run(plan.approaches[0], INT64_MAX) : outcome;
 }
 
+/// Only as many ranks as pay take part, since each makes every iteration's collectives longer.
+Solution split_columns(const Task& task, const Plan& plan, Communicator& ranks) {
+  const Team team(ranks, plan.most_ranks);
+  Solution solution;
+  if (team.is_member()) solution = take_turns(task, plan, team.ranks()).solution;
+  if (team.size() < ranks.size()) broadcast_solution(solution, ranks, 0);
+  return solution;
+}
+
 }  // namespace
 
 Solution simplex(const Model& model, const SimplexOptions& options, const Basis& start,
                  Communicator& ranks) {
   const ScaledModel scaled(model);
-  const Task task{model, scaled, options, start};
-  Plan plan = plan_for(scaled, options, !start.empty());
-  if (plan.splits_columns) return take_turns(task, plan, ranks).solution;
+  Task task{model, scaled, options, start};
+  const std::optional<Snapshot> saved = Snapshot::saved_in(options.saves, 0, scaled);
+  Plan plan = plan_for(scaled, options, saved ? saved->is_warm : !start.empty());
+  if (options.parallel != Parallel::race) {
+    task.devices = {options.devices_for(plan.suits_devices),
+                    options.devices != nullptr && options.devices->are_demanded()};
+  }
+  if (plan.splits_columns || ranks.any(!task.devices.list.empty()))
+    return split_columns(task, plan, ranks);
   const auto workers = ranks.size() * ranks.allreduce_value(options.threads, Reduction::min);
   if (workers == 1) return take_turns(task, plan, ranks).solution;
   plan.approaches.resize(std::min<std::size_t>(plan.approaches.size(), workers));

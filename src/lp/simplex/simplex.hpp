@@ -3,7 +3,9 @@
 #include <cstdint>
 
 #include "core/deadline.hpp"
+#include "lp/devices.hpp"
 #include "lp/model.hpp"
+#include "lp/saves.hpp"
 #include "lp/solution.hpp"
 #include "parallel/communicator.hpp"
 
@@ -19,12 +21,21 @@ enum class Parallel : std::uint8_t {
 };
 
 struct SimplexOptions {
+  /// On this rank: the time is up, or a save has failed.
+  [[nodiscard]] bool must_stop() const { return deadline.passed() || saves.have_failed(); }
+  /// Collective; see Devices::for_work().
+  [[nodiscard]] DeviceList devices_for(bool would_gain) const {
+    return devices != nullptr ? devices->for_work(would_gain) : DeviceList{};
+  }
+
   double primal_tolerance = 1e-7;
   double dual_tolerance = 1e-7;
   Method method = Method::automatic;
   Parallel parallel = Parallel::automatic;
   int threads = 1;  ///< Of this rank.
   Deadline deadline = {};
+  SaveStage saves = {};
+  Devices* devices = nullptr;
 };
 
 /// Collective: every rank gives the same model and basis (empty for a cold start), and gets the

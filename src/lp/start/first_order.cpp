@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "core/stage_timer.hpp"
-
 #include "lp/simplex/sifting.hpp"
 
 namespace tercet::lp {
@@ -28,7 +27,7 @@ bool are_usable(Lengths lengths) {
 
 }  // namespace
 
-FirstOrder::FirstOrder(const ScaledModel& model, Pivoting& pivoting)
+FirstOrder::FirstOrder(const ScaledModel& model, Pivoting& pivoting, const Progress* saved)
     : model_(model),
       pivoting_(pivoting),
       estimate_{std::vector<double>(model.structurals()), std::vector<double>(model.rows())},
@@ -39,9 +38,22 @@ FirstOrder::FirstOrder(const ScaledModel& model, Pivoting& pivoting)
   for (const Index j : columns) {
     estimate_.values[j] = std::clamp(0.0, model.variables.lower[j], model.variables.upper[j]);
   }
+  if (saved != nullptr) estimate_ = saved->point;
   build(std::move(columns));
   const Lengths data = saddle_->data_norms();
   if (are_usable(data)) weight_ = data.dual / data.primal;
+  if (saved == nullptr) return;
+  weight_ = saved->weight;
+  steps_ = saved->steps;
+  wanted_columns_ = saved->wanted_columns;
+  next_review_ = std::max(next_review_, steps_ * 4 / 3);
+  saddle_->update_support(support_);
+}
+
+FirstOrder::Progress FirstOrder::progress() const {
+  Progress progress{estimate_, weight_, steps_, wanted_columns_};
+  saddle_->store(progress.point);
+  return progress;
 }
 
 void FirstOrder::build(std::vector<Index> columns) {

@@ -17,8 +17,16 @@ std::int64_t first_order_work(const ScaledModel& model);
 /// anchor and restarts (Lu and Yang), in single precision.
 class FirstOrder {
  public:
-  /// `pivoting` counts the work, and may end it early.
-  FirstOrder(const ScaledModel& model, Pivoting& pivoting);
+  /// What a checkpoint keeps.
+  struct Progress {
+    Estimate point;
+    double weight = 1;
+    int steps = 0;
+    Index wanted_columns = 0;
+  };
+
+  /// `pivoting` counts the work, and may end it early. `saved` may be null.
+  FirstOrder(const ScaledModel& model, Pivoting& pivoting, const Progress* saved);
 
   /// Each variable that joins or leaves the support saves the simplex a few pivots. Goes on until
   /// the last quarter of the steps made fewer such changes than all the steps over `patience`.
@@ -26,6 +34,8 @@ class FirstOrder {
   bool run(double patience);
 
   [[nodiscard]] const Estimate& estimate() const { return estimate_; }
+  [[nodiscard]] Progress progress() const;
+  [[nodiscard]] int steps() const { return steps_; }
   /// The residuals, relative to the costs and the right-hand side.
   [[nodiscard]] double accuracy() const { return accuracy_; }
   [[nodiscard]] std::int64_t step_work() const { return step_work_; }

@@ -9,7 +9,6 @@
 #include "lp/simplex/dual.hpp"
 #include "lp/simplex/optimise.hpp"
 #include "lp/simplex/primal.hpp"
-#include "lp/start/first_order.hpp"
 
 namespace tercet::lp {
 namespace {
@@ -126,9 +125,10 @@ double patience_for(double steps_per_pivot) {
   return steps_per_pivot < 0.1 ? 1 : std::min(5 + 5 * steps_per_pivot, 25.0);
 }
 
-/// Sets the state's basis from an estimate, which is refined for longer the dearer pivots are.
-std::vector<double> estimate_duals(const ScaledModel& model, Pivoting& pivoting) {
-  FirstOrder first_order(model, pivoting);
+}  // namespace
+
+std::vector<double> start_from_estimate(const ScaledModel& model, FirstOrder& first_order,
+                                        Pivoting& pivoting) {
   const Estimate& estimate = first_order.estimate();
   first_order.run(1);
   if (pivoting.stop()) return {};
@@ -144,15 +144,13 @@ std::vector<double> estimate_duals(const ScaledModel& model, Pivoting& pivoting)
   return estimate.duals;
 }
 
-}  // namespace
-
-Status optimise_guided(const ScaledModel& model, Pivoting& pivoting) {
-  const std::vector<double> duals = estimate_duals(model, pivoting);
+Status optimise_guided(const ScaledModel& model, std::span<const double> duals,
+                       Pivoting& pivoting) {
   if (const std::optional<Status> stop = pivoting.stop()) return *stop;
   State& state = pivoting.state;
   std::vector<double> residuals(model.rows());
   std::ranges::transform(state.basic, residuals.begin(), [&](Index j) {
-    return model.variables.cost[j] - model.matrix.column(j).dot(duals);
+    return duals.empty() ? 0 : model.variables.cost[j] - model.matrix.column(j).dot(duals);
   });
   DualSimplex dual(pivoting, guided_perturbation);
   dual.start_from(residuals);

@@ -1,14 +1,21 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "lp/simplex/pivoting.hpp"
 #include "lp/simplex/scaled_model.hpp"
-#include "lp/solution.hpp"
+#include "lp/start/first_order.hpp"
 
 namespace tercet::lp {
 
-/// From the basis of logicals: estimates the optimum by a first-order method, and starts the dual
-/// simplex at the estimated duals. The columns that belong in the basis then have the least ratios,
-/// so on a hard model most of them enter once and stay.
-Status optimise_guided(const ScaledModel& model, Pivoting& pivoting);
+/// Sets the state's basis from an estimate of the optimum, which is refined for longer the dearer
+/// pivots are. Returns the estimated duals.
+std::vector<double> start_from_estimate(const ScaledModel& model, FirstOrder& first_order,
+                                        Pivoting& pivoting);
+
+/// The dual simplex from those duals, and then the primal simplex to take back their errors. With
+/// no `duals`, it goes on from the working costs of a run that was stopped.
+Status optimise_guided(const ScaledModel& model, std::span<const double> duals, Pivoting& pivoting);
 
 }  // namespace tercet::lp
