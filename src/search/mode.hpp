@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 #include "search/seeds/query_seeds.hpp"
@@ -19,12 +20,31 @@ struct ExtensionRule {
   int band_margin;
 };
 
+/// A long segment's hits are more gapped than a short one's, and ungapped scores rank them less
+/// well. Between the two the rule changes gradually.
+struct ExtensionRules {
+  constexpr ExtensionRule for_segment(int length, int least_score) const {
+    constexpr int short_length = 50;
+    constexpr int long_length = 170;
+    const int along = std::clamp(length, short_length, long_length) - short_length;
+    const auto between = [&](int ExtensionRule::*field) {
+      return short_segments.*field +
+             (long_segments.*field - short_segments.*field) * along / (long_length - short_length);
+    };
+    const int estimate_percent = between(&ExtensionRule::estimate_percent);
+    // A generous e-value, or a small database, lowers the bar for diagonals too.
+    return {std::clamp(least_score * estimate_percent / 100, 1,
+                       between(&ExtensionRule::diagonal_score)),
+            estimate_percent, between(&ExtensionRule::aligned_percent),
+            between(&ExtensionRule::band_margin)};
+  }
+
+  ExtensionRule short_segments;
+  ExtensionRule long_segments;
+};
+
 /// What a mode spends on each stage. Every mode uses the same index.
 struct Sensitivity {
-  /// A long segment's hits are more gapped than a short one's, and ungapped scores rank them less
-  /// well. Between the two the rule changes gradually.
-  ExtensionRule extension_for(int segment_length, int least_score) const;
-
   std::string_view name;
   /// A reading frame gets seeds if it runs without a stop for this share of the query, or for this
   /// many residues.
@@ -32,8 +52,7 @@ struct Sensitivity {
   int open_frame_residues;
   SeedRule dna_seeds;
   SeedRule protein_seeds;
-  ExtensionRule short_segments;
-  ExtensionRule long_segments;
+  ExtensionRules extension;
 };
 
 const Sensitivity& sensitivity_of(Mode mode);

@@ -74,9 +74,9 @@ void walk_chunk(const Chunk& chunk) {
   chunk.load(true, {});
   for (std::uint32_t i = 0; i < chunk.sequence_count(); ++i) {
     const std::string title(chunk.title(i));
-    const std::size_t end = chunk.start(i) + chunk.sequence(i).size();
+    const std::size_t end = chunk.subjects().starts[i] + chunk.sequence(i).size();
     require(end + format::end_padding < chunk.residues().size(), "padding follows a sequence");
-    require(chunk.sequence_at(end) == i, "a position leads to its sequence");
+    require(chunk.subjects().at(end) == i, "a position leads to its sequence");
   }
 }
 

@@ -29,7 +29,7 @@ TEST(Database, HoldsEverySequenceAndTitleInOrder) {
       EXPECT_EQ(chunk.title(i), "p" + std::to_string(number));
       EXPECT_TRUE(std::ranges::equal(
           chunk.sequence(i), residues_of(bench.generator.protein(number)), {}, without_flags));
-      EXPECT_EQ(chunk.sequence_at(chunk.start(i) + chunk.length(i) - 1), i);
+      EXPECT_EQ(chunk.subjects().at(chunk.subjects().starts[i] + chunk.length(i) - 1), i);
     }
   }
   EXPECT_EQ(number, SearchBench::proteins);

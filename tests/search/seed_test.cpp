@@ -120,7 +120,8 @@ SeedPairs hits_without_index(const Chunk& chunk, PaddedQuery& query) {
     for (int i = 0; i < chunk.length(subject); ++i) {
       const Residue* seed = &padded[seed_reach + i];
       if (const KeyPrefix key = seed_shape.key_at(seed); key.valid()) {
-        by_key.insert({key.key(), {chunk.start(subject) + i, seed_shape.flanks_at(seed)}});
+        by_key.insert(
+            {key.key(), {chunk.subjects().starts[subject] + i, seed_shape.flanks_at(seed)}});
       }
     }
   }

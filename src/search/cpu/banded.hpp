@@ -1,29 +1,14 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <span>
 
 #include "core/page_buffer.hpp"
 #include "search/alignment.hpp"
+#include "search/extension/band.hpp"
 #include "search/scoring/scoring.hpp"
 
 namespace tercet::search {
-
-/// The cells of a query against one subject whose diagonal, the subject position less the query
-/// position, is from `low` to `high`.
-struct Band {
-  int width() const { return high - low + 1; }
-  int first_row() const { return std::max(0, -high); }
-  int end_row(int query_length) const {
-    return std::min(query_length, static_cast<int>(subject.size()) - low);
-  }
-
-  std::span<const Residue> subject;
-  std::uint32_t subject_number;
-  int low;
-  int high;
-};
 
 struct BandedResults {
   /// Asked before each traceback; lower scores are dropped. At least 1.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "search/cpu/banded.hpp"
-#include "search/cpu/traceback.hpp"
+#include "search/extension/traceback.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "search/cpu/banded_kernel.cpp"
@@ -75,7 +75,7 @@ class BandedMatrix {
       save_checkpoint(strip);
       fill(strip);
     }
-    std::array<Traceback, lanes> paths;
+    std::array<Traceback<Alignment>, lanes> paths;
     std::uint64_t wanted = 0;
     work_.alignments.resize(std::max(work_.alignments.size(), lanes));
     const auto least_score = static_cast<std::size_t>(results.least_score());
@@ -91,6 +91,7 @@ class BandedMatrix {
     trace(paths);
     for (; wanted != 0; wanted &= wanted - 1) {
       const int lane = std::countr_zero(wanted);
+      std::ranges::reverse(work_.alignments[lane].gaps);
       results.add(bands_[lane], work_.alignments[lane]);
     }
   }
@@ -209,10 +210,10 @@ class BandedMatrix {
     return best;
   }
 
-  void trace(std::array<Traceback, lanes>& paths) {
+  void trace(std::array<Traceback<Alignment>, lanes>& paths) {
     for (int strip = strips_ - 1; strip >= 0; --strip) {
       const int first_row = first_row_of(strip);
-      const auto enters = [&](const Traceback& path) {
+      const auto enters = [&](const Traceback<Alignment>& path) {
         return path.active() && path.row() >= first_row;
       };
       if (std::ranges::none_of(paths, enters)) continue;

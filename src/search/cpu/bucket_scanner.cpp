@@ -1,6 +1,6 @@
 #include "search/cpu/bucket_scanner.hpp"
 
-#include "search/seeds/seed_scores.hpp"
+#include "search/seeds/cluster_members.hpp"
 
 namespace tercet::search {
 namespace {
@@ -62,16 +62,10 @@ void BucketScanner::scan_clusters(const Bucket& bucket, std::span<const Seed> se
   const std::size_t count = filter_flanks(bucket, seeds, queries, cluster_radius, matches_);
   for (const FlankMatch& match : std::span(matches_).first(count)) {
     const Seed& seed = seeds[match.seed];
-    const Residue* query = queries + seed.position;
-    const std::uint64_t flanks = bucket.flanks(match.entry);
-    const int shortfall = seed.least_flank_score - scores.flank_score(query, flanks);
-    for (std::size_t next = bucket.word(match.entry);; ++next) {
-      const ClusterMember member = chunk.verify(chunk.index().members.subspan(next, 1)).front();
-      const std::int8_t* row = scores.flank[query[flank_offset(member.column)]];
-      if (row[member.group] - row[flank_in(flanks, member.column)] >= shortfall)
-        router.add(seed.position, member.position);
-      if (member.is_last) break;
-    }
+    for_each_passing_member(
+        scores, queries + seed.position, seed.least_flank_score, bucket, match.entry,
+        [&](std::size_t index) { return chunk.verify(chunk.index().members.subspan(index, 1))[0]; },
+        [&](std::uint32_t position) { router.add(seed.position, position); });
   }
 }
 

@@ -3,20 +3,8 @@
 #include "search/cpu/ungapped.hpp"
 
 namespace tercet::search {
-namespace {
 
-/// A tile's window reaches this far into its neighbours, so that no seed lies at its edge.
-constexpr int window_margin = 16;
 static_assert(tile_size + window_margin + ungapped_overread <= format::end_padding);
-
-int first_row_of(int tile) { return std::max(0, tile * tile_size - window_margin); }
-
-QueryRows rows_around(const Work& work, const Segment& segment, int tile) {
-  return work.batch.rows(segment).part(
-      first_row_of(tile), std::min(segment.length, (tile + 1) * tile_size + window_margin));
-}
-
-}  // namespace
 
 void align_into_sink(BandedAligner& aligner, const Work& work, const Segment& segment,
                      std::span<Band> bands, WorkCounts& counts) {
@@ -44,7 +32,7 @@ void Extender::extend(const Bins<SeedHit>& hits, std::size_t bin, std::span<cons
   passed_ends_.clear();
   const std::uint32_t* starts = tile_starts_.data();
   for (const Segment& segment : segments) {
-    rule_ = sensitivity_.extension_for(segment.length, segment.least_score);
+    rule_ = sensitivity_.extension.for_segment(segment.length, segment.least_score);
     for (int tile = 0; tile < segment.tiles(); ++tile, ++starts)
       score_windows(work, segment, tile, starts[0], starts[1]);
     passed_ends_.push_back(passed_.size());
@@ -53,7 +41,7 @@ void Extender::extend(const Bins<SeedHit>& hits, std::size_t bin, std::span<cons
   for (std::size_t index = 0, next = 0; index < segments.size(); ++index) {
     const Segment& segment = segments[index];
     if (next == passed_ends_[index]) continue;
-    rule_ = sensitivity_.extension_for(segment.length, segment.least_score);
+    rule_ = sensitivity_.extension.for_segment(segment.length, segment.least_score);
     diagonals_.clear();
     for (; next < passed_ends_[index]; ++next) {
       constexpr std::size_t lookahead = 8;
@@ -61,7 +49,9 @@ void Extender::extend(const Bins<SeedHit>& hits, std::size_t bin, std::span<cons
         work.chunk.prefetch_sequence_at(passed_[next + lookahead].start,
                                         passed_[next + 2 * lookahead].start);
       }
-      add_diagonals(work, segment, passed_[next]);
+      for_each_diagonal(scoring_, work.batch.rows(segment), work.chunk.subjects(), passed_[next],
+                        rule_.diagonal_score,
+                        [&](const Diagonal& diagonal) { diagonals_.push_back(diagonal); });
     }
     const std::span<Band> bands = chooser_.choose(diagonals_, segment, rule_, work.chunk);
     if (!bands.empty()) align_into_sink(aligner_, work, segment, bands, counts);
@@ -96,7 +86,7 @@ void Extender::sort_distinct_hits(const Bins<SeedHit>& hits, std::size_t bin,
 
 void Extender::score_windows(const Work& work, const Segment& segment, int tile, std::size_t first,
                              std::size_t end) {
-  const QueryRows rows = rows_around(work, segment, tile);
+  const QueryRows rows = rows_around(work.batch.rows(segment), tile);
   const std::span<const Residue> residues = work.chunk.residues();
   constexpr std::size_t windows_at_once = 64;
   for (; first < end; first += windows_at_once) {
@@ -106,7 +96,7 @@ void Extender::score_windows(const Work& work, const Segment& segment, int tile,
       __builtin_prefetch(&residues[windows_[prefetched_] + tile_size - 1]);
     }
     for (std::uint32_t& start : starts) {
-      start -= tile * tile_size - first_row_of(tile);
+      start = window_start(tile, start);
       work.chunk.verify(residues.subspan(start, rows.length));
     }
     std::uint8_t scores[windows_at_once];
@@ -115,27 +105,6 @@ void Extender::score_windows(const Work& work, const Segment& segment, int tile,
       if (scores[i] >= rule_.diagonal_score)
         passed_.push_back({starts[i], static_cast<std::uint16_t>(tile), scores[i]});
     }
-  }
-}
-
-/// A window may run over several subjects; then, as after saturation, each is scored afresh.
-void Extender::add_diagonals(const Work& work, const Segment& segment, const Window& window) {
-  const Chunk& chunk = work.chunk;
-  const QueryRows rows = rows_around(work, segment, window.tile);
-  const std::uint32_t end = window.start + rows.length;
-  for (std::uint32_t subject = chunk.sequence_at(window.start);
-       subject < chunk.sequence_count() && chunk.start(subject) < end; ++subject) {
-    const int shift = static_cast<int>(window.start - chunk.start(subject));
-    const QueryRows overlap =
-        rows.part(std::max(0, -shift), std::min(rows.length, chunk.length(subject) - shift));
-    const bool is_exact = overlap.length == rows.length && window.score < saturated_score;
-    const int score =
-        is_exact ? window.score
-                 : ungapped_score(scoring_, overlap,
-                                  &chunk.residues()[std::max(window.start, chunk.start(subject))]);
-    if (score < rule_.diagonal_score) continue;
-    diagonals_.push_back({subject, shift - first_row_of(window.tile), window.tile,
-                          static_cast<std::uint16_t>(score)});
   }
 }
 

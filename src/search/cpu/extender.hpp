@@ -4,6 +4,7 @@
 
 #include "search/backend.hpp"
 #include "search/cpu/band_chooser.hpp"
+#include "search/cpu/banded.hpp"
 #include "search/cpu/bucket_scanner.hpp"
 
 namespace tercet::search {
@@ -22,18 +23,10 @@ class Extender {
               const Work& work, WorkCounts& counts);
 
  private:
-  /// A tile's rows against a stretch of the chunk.
-  struct Window {
-    std::uint32_t start;
-    std::uint16_t tile;
-    std::uint8_t score;
-  };
-
   void sort_distinct_hits(const Bins<SeedHit>& hits, std::size_t bin,
                           std::span<const Segment> segments);
   void score_windows(const Work& work, const Segment& segment, int tile, std::size_t first,
                      std::size_t end);
-  void add_diagonals(const Work& work, const Segment& segment, const Window& window);
 
   const Scoring& scoring_;
   const Sensitivity& sensitivity_;

@@ -23,9 +23,8 @@ Chunk::Chunk(const Database& database, std::size_t number)
       checksums_(reinterpret_cast<const std::uint64_t*>(data_.data() + data_.size()),
                  record().blocks()),
       verified_(record().blocks()),
-      residues_(section<Residue>(format::residues)),
-      starts_(section<std::uint32_t>(format::sequence_starts)),
-      landmarks_(section<std::uint32_t>(format::landmarks)),
+      subjects_{section<Residue>(format::residues), section<std::uint32_t>(format::sequence_starts),
+                section<std::uint32_t>(format::landmarks)},
       titles_(section<char>(format::titles)),
       title_starts_(section<std::uint32_t>(format::title_starts)),
       index_{{section<std::uint32_t>(format::single_starts),
@@ -37,14 +36,15 @@ Chunk::Chunk(const Database& database, std::size_t number)
     throw database_.damaged(fmt::format("chunk {}", number_));
   }
   verify(data_.first(record().offset_of(format::titles)));
-  if (!format::is_consistent(record(), starts_, landmarks_, title_starts_)) {
+  if (!format::is_consistent(record(), subjects_.starts, subjects_.landmarks, title_starts_)) {
     throw database_.malformed(fmt::format("chunk {}", number_));
   }
 }
 
 void Chunk::ensure_index(int threads) {
   if (!index_.singles.empty()) return;
-  index_ = built_index_.emplace(verify(residues_), starts_, Clustering::never, threads).view();
+  index_ =
+      built_index_.emplace(verify(residues()), subjects_.starts, Clustering::never, threads).view();
 }
 
 void Chunk::verify_block(std::size_t block) const {

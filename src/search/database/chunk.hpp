@@ -8,12 +8,13 @@
 #include <vector>
 
 #include "search/database/database.hpp"
+#include "search/database/subjects.hpp"
 #include "search/seeds/built_index.hpp"
 
 namespace tercet::search {
 
 /// One chunk of a database, mapped. Each block is verified when first touched: title() and
-/// sequence() do that themselves, and readers of residues() and index() call verify(). All const
+/// sequence() do that themselves, and readers of subjects() and index() call verify(). All const
 /// members are safe from any thread.
 class Chunk {
  public:
@@ -21,33 +22,24 @@ class Chunk {
 
   std::size_t number() const { return number_; }
   const format::ChunkRecord& record() const { return database_.chunks()[number_]; }
-  std::uint32_t sequence_count() const { return static_cast<std::uint32_t>(starts_.size() - 1); }
+  const Subjects& subjects() const { return subjects_; }
+  std::uint32_t sequence_count() const { return subjects_.count(); }
+  std::span<const Residue> residues() const { return subjects_.residues; }
+  int length(std::uint32_t sequence) const { return subjects_.length(sequence); }
 
-  /// All sequences, with one residue of padding after each.
-  std::span<const Residue> residues() const { return residues_; }
-  std::uint32_t start(std::uint32_t sequence) const { return starts_[sequence]; }
-  int length(std::uint32_t sequence) const {
-    return static_cast<int>(starts_[sequence + 1] - starts_[sequence] - 1);
-  }
-
-  std::uint32_t sequence_at(std::uint32_t position) const {
-    std::uint32_t sequence = landmarks_[position / format::landmark_spacing];
-    while (starts_[sequence + 1] <= position) ++sequence;
-    return sequence;
-  }
-
-  /// The two dependent loads of sequence_at(), for positions that will be asked for soon and later.
+  /// The two dependent loads of Subjects::at(), for positions that will be asked for soon and
+  /// later.
   void prefetch_sequence_at(std::uint32_t soon, std::uint32_t later) const {
-    __builtin_prefetch(&landmarks_[later / format::landmark_spacing]);
-    __builtin_prefetch(&starts_[landmarks_[soon / format::landmark_spacing]]);
-    __builtin_prefetch(&residues_[soon + 32]);
+    __builtin_prefetch(&subjects_.landmarks[later / format::landmark_spacing]);
+    __builtin_prefetch(&subjects_.starts[subjects_.landmarks[soon / format::landmark_spacing]]);
+    __builtin_prefetch(&subjects_.residues[soon + 32]);
   }
   void prefetch_title(std::uint32_t index) const {
     __builtin_prefetch(titles_.data() + title_starts_[index]);
   }
 
   std::span<const Residue> sequence(std::uint32_t index) const {
-    return verify(residues_.subspan(start(index), length(index)));
+    return verify(subjects_.sequence(index));
   }
 
   std::string_view title(std::uint32_t index) const {
@@ -93,9 +85,7 @@ class Chunk {
   std::span<const std::uint64_t> checksums_;
   mutable std::vector<std::atomic<bool>> verified_;
 
-  std::span<const Residue> residues_;
-  std::span<const std::uint32_t> starts_;
-  std::span<const std::uint32_t> landmarks_;
+  Subjects subjects_;
   std::span<const char> titles_;
   std::span<const std::uint32_t> title_starts_;
   SeedIndex index_;

@@ -17,8 +17,8 @@ inline constexpr int tile_size = 64;
 /// What is searched as one protein: a protein query, or a part of one frame of a DNA query that
 /// holds open reading frames. Segments are independent until their hits are culled.
 struct Segment {
-  int tiles() const { return (length + seed_overhang + tile_size - 1) / tile_size; }
-  std::uint32_t end() const { return position + tiles() * tile_size; }
+  constexpr int tiles() const { return (length + seed_overhang + tile_size - 1) / tile_size; }
+  constexpr std::uint32_t end() const { return position + tiles() * tile_size; }
 
   std::uint32_t query;
   std::uint32_t position;  // in the batch's residues

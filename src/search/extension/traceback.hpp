@@ -1,8 +1,9 @@
 #pragma once
 
-#include <algorithm>
+#include <cstddef>
 
-#include "search/cpu/banded.hpp"
+#include "search/extension/band.hpp"
+#include "search/scoring/scoring.hpp"
 
 namespace tercet::search {
 
@@ -10,7 +11,7 @@ namespace tercet::search {
 /// too.
 template <class Score>
 struct StripView {
-  const Score* row(int index) const {
+  constexpr const Score* row(int index) const {
     return cells + static_cast<std::ptrdiff_t>(index - first_row) * row_step;
   }
 
@@ -21,22 +22,25 @@ struct StripView {
 };
 
 /// Follows a best path back through the scores alone, a strip at a time from the last. A column
-/// is a diagonal, counted from the band's lowest.
+/// is a diagonal, counted from the band's lowest. `AnyAlignment` has Alignment's members; its gaps
+/// are left last first, for the caller to reverse.
+template <class AnyAlignment>
 class Traceback {
  public:
   Traceback() = default;
-  Traceback(int score, int end_row, Alignment& alignment) : alignment_(&alignment), row_(end_row) {
+  TERCET_HOST_DEVICE Traceback(int score, int end_row, AnyAlignment& alignment)
+      : alignment_(&alignment), row_(end_row) {
     alignment.score = score;
     alignment.query_end = end_row + 1;
     alignment.gaps.clear();
   }
 
-  bool active() const { return alignment_ != nullptr; }
-  int row() const { return row_; }
+  constexpr bool active() const { return alignment_ != nullptr; }
+  constexpr int row() const { return row_; }
 
   template <class Score>
-  void follow(const StripView<Score>& strip, const Scoring& scoring, const QueryRows& query,
-              const Band& band) {
+  TERCET_HOST_DEVICE void follow(const StripView<Score>& strip, const Scoring& scoring,
+                                 const QueryRows& query, const Band& band) {
     const auto at = [&](int row, int column) {
       return static_cast<int>(strip.row(row)[column * strip.column_step]);
     };
@@ -60,8 +64,8 @@ class Traceback {
  private:
   /// True at the alignment's first pair; otherwise it stops at a gap or the strip's edge.
   template <class Score>
-  bool follow_pairs(const StripView<Score>& strip, const Scoring& scoring, const QueryRows& query,
-                    const Band& band) {
+  TERCET_HOST_DEVICE bool follow_pairs(const StripView<Score>& strip, const Scoring& scoring,
+                                       const QueryRows& query, const Band& band) {
     const Score* cell = strip.row(row_) + column_ * strip.column_step;
     const int diagonal = band.low + column_;
     int row = row_;
@@ -76,7 +80,7 @@ class Traceback {
   }
 
   template <class At>
-  void enter_gap(const At& at, const Scoring& scoring) {
+  TERCET_HOST_DEVICE void enter_gap(const At& at, const Scoring& scoring) {
     const int here = at(row_, column_);
     for (int length = 1; length <= column_; ++length) {
       if (at(row_, column_ - length) != here + scoring.gap_cost(length)) continue;
@@ -89,25 +93,24 @@ class Traceback {
     lengthen_subject_gap(scoring);
   }
 
-  void lengthen_subject_gap(const Scoring& scoring) {
+  TERCET_HOST_DEVICE void lengthen_subject_gap(const Scoring& scoring) {
     alignment_->gaps.back() = {row_, alignment_->gaps.back().length - 1};
     gap_origin_score_ += scoring.gap_extend;
     --row_;
     ++column_;
   }
 
-  void finish(const Band& band) {
+  TERCET_HOST_DEVICE void finish(const Band& band) {
     alignment_->query_begin = row_;
     alignment_->subject_begin = row_ + band.low + column_;
-    std::ranges::reverse(alignment_->gaps);
     alignment_ = nullptr;
   }
 
-  Alignment* alignment_ = nullptr;
+  AnyAlignment* alignment_ = nullptr;
   int row_ = 0;
   int column_ = -1;
-  int gap_origin_score_ =
-      0;  // inside a gap in the subject: the score of a cell that it could leave
+  /// Inside a gap in the subject: the score of a cell that it could leave.
+  int gap_origin_score_ = 0;
 };
 
 }  // namespace tercet::search
