@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake ninja-build pkg-config
   libopenmpi-dev openmpi-bin libhwy-dev libopenblas-openmp-dev libscalapack-openmpi-dev
   libboost-iostreams-dev libboost-program-options-dev libfmt-dev nlohmann-json3-dev
-  libxxhash-dev libzstd-dev
+  libxxhash-dev libzstd-dev zlib1g-dev
 )
 
 # install_packages [PACKAGE...]: installs what is missing of these and of the build's packages, or

@@ -10,6 +10,8 @@ namespace tercet::cli {
 CommandEntry makedb_command();
 CommandEntry blastx_command();
 CommandEntry blastp_command();
+CommandEntry ghostz_db_command();
+CommandEntry ghostz_aln_command();
 CommandEntry generate_proteins_command();
 CommandEntry generate_relatives_command();
 CommandEntry generate_reads_command();
@@ -33,6 +35,8 @@ inline std::vector<CommandEntry> all_commands() {
       makedb_command(),
       blastx_command(),
       blastp_command(),
+      ghostz_db_command(),
+      ghostz_aln_command(),
       generate_proteins_command(),
       generate_relatives_command(),
       generate_reads_command(),

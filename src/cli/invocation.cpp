@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "cli/commands.hpp"
+#include "cli/diamond.hpp"
 #include "cli/help.hpp"
 #include "cli/manual.hpp"
 #include "core/machine.hpp"
@@ -200,7 +201,7 @@ void invoke(Arguments arguments, Communicator& ranks) {
   check_same_arguments(arguments, ranks);
   if (asks_for_program_help(arguments)) return print_once(program_help(), ranks);
   if (!arguments.empty() && (arguments[0] == "--version" || arguments[0] == "version")) {
-    return print_once("tercet version " TERCET_VERSION "\n", ranks);
+    return print_once(version_line(arguments), ranks);
   }
 
   CommandEntry entry{};

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/diamond.hpp"
 #include "cli/invocation.hpp"
 #include "core/signals.hpp"
 #include "mpi/launch.hpp"
@@ -35,5 +36,6 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
 
 // Visible, so that SimGrid can start it.
 [[gnu::visibility("default")]] int main(int count, char** words) {
-  return static_cast<int>(tercet::cli::run_program({words + 1, words + count}));
+  using namespace tercet::cli;
+  return static_cast<int>(run_program(arguments_meant(words[0], {words + 1, words + count})));
 }

@@ -2,6 +2,7 @@
 
 #include <boost/program_options.hpp>
 #include <deque>
+#include <map>
 #include <sstream>
 
 #include "core/text.hpp"
@@ -13,7 +14,9 @@ namespace po = boost::program_options;
 struct Options::State {
   static constexpr unsigned help_width = 100;
 
-  po::options_description_easy_init add() { return groups.back().add_options(); }
+  po::options_description_easy_init add() {
+    return (adds_unlisted ? unlisted : groups.back()).add_options();
+  }
 
   po::options_description all() const {
     po::options_description joined(help_width);
@@ -30,7 +33,32 @@ struct Options::State {
     for (std::size_t i = 0; i < words.size(); ++i) *positionals[i] = words[i];
   }
 
+  std::vector<std::string> without_aliases(std::span<const std::string> arguments) const {
+    std::vector<std::string> words(arguments.begin(), arguments.end());
+    for (std::string& word : words) {
+      const auto alias = aliases.find(word.substr(0, 2));
+      if (alias != aliases.end()) word.replace(0, 2, alias->second + (word.size() > 2 ? "=" : ""));
+    }
+    return words;
+  }
+
+  static void keep_last_values(po::parsed_options& parsed) {
+    std::vector<po::option> kept;
+    for (const po::option& option : parsed.options) {
+      const auto* known = parsed.description->find_nothrow(option.string_key, false);
+      if (option.position_key < 0 && known != nullptr && !known->semantic()->is_composing())
+        std::erase_if(kept,
+                      [&](const po::option& old) { return old.string_key == option.string_key; });
+      kept.push_back(option);
+    }
+    parsed.options = std::move(kept);
+  }
+
   std::deque<po::options_description> groups;
+  po::options_description unlisted;
+  bool adds_unlisted = false;
+  bool last_value_wins = false;
+  std::map<std::string, std::string> aliases;
   std::vector<std::string*> positionals;
   po::variables_map values;
 };
@@ -40,7 +68,10 @@ Options::~Options() = default;
 
 void Options::group(const std::string& title) {
   state_->groups.emplace_back(title, State::help_width);
+  state_->adds_unlisted = false;
 }
+
+void Options::unlisted_group() { state_->adds_unlisted = true; }
 
 void Options::flag(const char* name, bool& target, const char* help) {
   state_->add()(name, po::bool_switch(&target), help);
@@ -54,6 +85,12 @@ void Options::text(const char* name, const char* value_name, std::string& target
 void Options::texts(const char* name, const char* value_name, std::vector<std::string>& target,
                     const char* help) {
   state_->add()(name, po::value(&target)->value_name(value_name)->multitoken()->composing(), help);
+}
+
+void Options::optional_texts(const char* name, const char* value_name,
+                             std::vector<std::string>& target, const char* help) {
+  state_->add()(name, po::value(&target)->value_name(value_name)->multitoken()->zero_tokens(),
+                help);
 }
 
 void Options::value(const char* name, const char* value_name, const char* help,
@@ -99,13 +136,21 @@ std::int64_t Options::integer_between(const std::string& word, std::int64_t leas
 
 void Options::positional(std::string& target) { state_->positionals.push_back(&target); }
 
+void Options::alias(char letter, const char* long_name) {
+  state_->aliases[{'-', letter}] = fmt::format("--{}", long_name);
+}
+
+void Options::let_last_value_win() { state_->last_value_wins = true; }
+
 void Options::parse(std::span<const std::string> arguments) {
   // A guessed abbreviation would give a peer's flag the meaning of one of ours.
   const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
-  const po::options_description known = state_->all();
+  po::options_description known = state_->all();
+  known.add(state_->unlisted);
   try {
-    const std::vector<std::string> words(arguments.begin(), arguments.end());
-    const auto parsed = po::command_line_parser(words).options(known).style(style).run();
+    const std::vector<std::string> words = state_->without_aliases(arguments);
+    auto parsed = po::command_line_parser(words).options(known).style(style).run();
+    if (state_->last_value_wins) State::keep_last_values(parsed);
     po::store(parsed, state_->values);
     po::notify(state_->values);
     state_->assign_positionals(po::collect_unrecognized(parsed.options, po::include_positional));

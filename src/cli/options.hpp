@@ -22,12 +22,17 @@ class Options {
 
   /// Later flags are listed under `title` in the help.
   void group(const std::string& title);
+  /// Later flags, until the next group, are left out of the help.
+  void unlisted_group();
 
   void flag(const char* name, bool& target, const char* help);
   void text(const char* name, const char* value_name, std::string& target, const char* help);
   /// May be repeated, and may be followed by several values.
   void texts(const char* name, const char* value_name, std::vector<std::string>& target,
              const char* help);
+  /// As texts(), but may also stand alone; given() tells whether it did.
+  void optional_texts(const char* name, const char* value_name, std::vector<std::string>& target,
+                      const char* help);
   void real(const char* name, const char* value_name, double& target, double least, double most,
             const char* help);
   /// A count that may end in K, M, G or T.
@@ -61,6 +66,11 @@ class Options {
 
   /// The next argument that belongs to no flag.
   void positional(std::string& target);
+
+  /// Makes `-letter` another short form of a flag.
+  void alias(char letter, const char* long_name);
+  /// A flag given twice is then no error, as in DIAMOND.
+  void let_last_value_win();
 
   void parse(std::span<const std::string> arguments);
   /// After parse(): throws unless this flag, by its long name, was given.

@@ -1,114 +1,60 @@
-#include <algorithm>
-#include <array>
 #include <limits>
-#include <sstream>
 
 #include "cli/commands.hpp"
-#include "core/text.hpp"
+#include "cli/search_flags.hpp"
 #include "parallel/agreement.hpp"
 #include "search/cpu/cpu_backend.hpp"
-#include "search/query/genetic_code.hpp"
-#include "search/results/fields.hpp"
 #include "search/search.hpp"
 
 namespace tercet::cli {
 namespace {
 
-using search::Mode;
 using search::Molecule;
 
-struct ModeFlag {
-  const char* name;
-  Mode mode;
-  const char* help;
-  bool given = false;
-};
-
-template <Molecule Queries>
-class SearchCommand final : public Command {
+/// All but the flags.
+class Searching : public Command {
  public:
-  SearchCommand() { search_.molecule = Queries; }
-
-  void declare(Options& options) override {
-    options.text("db,d", "DB", search_.database, "a database from tercet makedb");
-    options.texts("query,q", "FILE", search_.queries,
-                  "FASTA or FASTQ, plain or compressed; may be repeated (default: standard input)");
-    options.text("out,o", "FILE", search_.output, "the table of hits (default: standard output)");
-    options.real("evalue,e", "E", search_.max_evalue, 0, std::numeric_limits<double>::max(),
-                 "the largest e-value to report (default: 0.001)");
-    options.integer("max-target-seqs,k", "N", search_.max_targets, 0,
-                    std::numeric_limits<int>::max(),
-                    "subjects a query, or a range of a long DNA query; 0 for all (default: 25)");
-    options.texts("outfmt,f", "6 FIELD...", format_,
-                  "the table's columns (default: BLAST's twelve)");
-    if (Queries == Molecule::dna) {
-      using search::Strand;
-      options.integer("query-gencode", "N", search_.genetic_code, 1, 33,
-                      "NCBI's number of the genetic code (default: 1)");
-      options.choice<Strand>(
-          "strand", search_.strand,
-          {{"both", Strand::both}, {"plus", Strand::plus}, {"minus", Strand::minus}},
-          "the strands to translate (default: both)");
-    }
-    options.size(
-        "memory-limit", "SIZE", memory_limit_,
-        "memory a rank, mapped pages included, as 8G (default: the rank's share of the job's)");
-    options.group("Modes, other than the default");
-    for (ModeFlag& flag : modes_) options.flag(flag.name, flag.given, flag.help);
-  }
-
-  void validate(const Options& options) override {
-    options.require("db");
-    if (search_.queries.empty()) search_.queries = {"-"};
-    if (std::ranges::count(modes_, true, &ModeFlag::given) > 1) {
-      throw InputError("choose one of --fast, --sensitive, --very-sensitive and --exact");
-    }
-    for (const ModeFlag& flag : modes_) {
-      if (flag.given) search_.mode = flag.mode;
-    }
-    read_format();
-    search::GeneticCode::check_number(search_.genetic_code);
-  }
-
   std::vector<std::string> files() const override {
     std::vector<std::string> paths = search_.queries;
-    paths.insert(paths.end(), {search_.database, search_.output});
+    for (const std::string& path :
+         {search_.database, search_.output, search_.aligned_output, search_.unaligned_output}) {
+      if (!path.empty()) paths.push_back(path);
+    }
     return paths;
   }
+
+  bool can_resume() const override { return true; }
 
   void run(Run& run) override {
     search_.threads = run.threads;
     search_.memory_bytes = memory_limit_ > 0 ? memory_limit_ : run.memory_bytes;
     search_.deadline = run.deadline;
+    search_.checkpoint = run.checkpoint;
     search::SearchSummary found = search::search(search_, search::make_cpu_backend, run.ranks);
     fill_report(run.report, found);
     run.summary = fmt::format("{} hits for {} of {} queries", found.rows, found.queries_with_hits,
                               found.queries);
-    if (!found.stopped) return;
-    throw AgreedError(Stopped("stopped after {} queries{}", found.queries,
-                              search_.output == "-"
-                                  ? ""
-                                  : fmt::format("; their hits are in {}.partial", search_.output)));
+    if (found.stopped) throw AgreedError(stopped_after(found.queries));
   }
 
+ protected:
+  search::SearchOptions search_;
+  std::uint64_t memory_limit_ = 0;
+
  private:
-  /// BLAST takes the format as one quoted word, DIAMOND as several.
-  void read_format() {
-    std::vector<std::string> words;
-    for (const std::string& argument : format_) {
-      std::istringstream stream(argument);
-      for (std::string word; stream >> word;) words.push_back(word);
-    }
-    if (words.empty()) return;
-    if (words[0] != "6")
-      throw InputError("--outfmt {}: only 6, the table, is supported", excerpt(words[0]));
-    search_.fields.assign(words.begin() + 1, words.end());
-    search::parse_fields(search_.fields);
+  Stopped stopped_after(std::int64_t queries) const {
+    std::string message = fmt::format("stopped after {} queries", queries);
+    if (search_.output != "-")
+      message += fmt::format("; their hits are in {}.partial", search_.output);
+    if (!search_.checkpoint.folder.empty())
+      message += "; the work on later ones is saved too, and the same command resumes";
+    return Stopped("{}", message);
   }
 
   void fill_report(Report& report, search::SearchSummary& found) const {
     report.settings.insert(
         {{"mode", std::string(search::sensitivity_of(search_.mode).name)},
+         {"matrix", search_.scoring.matrix},
          {"evalue", search_.max_evalue},
          {"max_target_seqs", search_.max_targets},
          {"memory_limit_bytes", static_cast<std::int64_t>(search_.memory_bytes)}});
@@ -116,22 +62,64 @@ class SearchCommand final : public Command {
                       {"database_sequences", found.database_sequences},
                       {"chunks", found.chunks},
                       {"queries", found.queries},
-                      {"query_letters", found.query_letters}};
-    report.result = {{"hits", found.rows},
-                     {"queries_with_hits", found.queries_with_hits},
-                     {"batches", found.batches},
-                     {"stopped", found.stopped}};
+                      {"query_letters", found.query_letters},
+                      {"query_segments", found.segments}};
+    report.result = {{"hits", found.rows},       {"queries_with_hits", found.queries_with_hits},
+                     {"batches", found.batches}, {"passes", found.passes},
+                     {"resumed", found.resumed}, {"stopped", found.stopped}};
     found.work.for_each([&](const char* name, std::int64_t count) { report.result[name] = count; });
   }
+};
 
-  search::SearchOptions search_;
-  std::vector<std::string> format_;
-  std::uint64_t memory_limit_ = 0;
-  std::array<ModeFlag, 4> modes_{
-      {{"fast", Mode::fast, "close homologues"},
-       {"sensitive", Mode::sensitive, "distant homologues"},
-       {"very-sensitive", Mode::very_sensitive, "nearly all that BLAST finds"},
-       {"exact", Mode::exact, "Smith-Waterman against every subject"}}};
+template <Molecule Queries>
+class SearchCommand final : public Searching {
+ public:
+  SearchCommand() { search_.molecule = Queries; }
+  void declare(Options& options) override { flags_.declare(options); }
+  void validate(const Options& options) override { flags_.validate(options); }
+
+ private:
+  SearchFlags flags_{search_, memory_limit_};
+};
+
+class GhostzAlnCommand final : public Searching {
+ public:
+  GhostzAlnCommand() {
+    search_.molecule = Molecule::protein;
+    search_.mode = search::Mode::sensitive;
+    search_.max_evalue = 10;
+    search_.max_targets = 10;
+    search_.max_hsps = 1;
+    search_.limits_each_range = false;
+  }
+
+  void declare(Options& options) override {
+    constexpr int most = std::numeric_limits<int>::max();
+    options.texts("in,i", "FILE", search_.queries, "the queries");
+    options.text("db,d", "DB", search_.database, "a database from tercet db or makedb");
+    options.text("out,o", "FILE", search_.output, "the table of hits");
+    options.choice<Molecule>("query-type,q", search_.molecule,
+                             {{"p", Molecule::protein}, {"d", Molecule::dna}},
+                             "proteins or DNA (default: p)");
+    options.integer("max-target-seqs,b", "N", search_.max_targets, 1, most,
+                    "subjects a query (default: 10)");
+    options.integer("max-hsps,v", "N", *search_.max_hsps, 1, most,
+                    "alignments a subject (default: 1)");
+    options.choice<bool>("masking,F", search_.masks_queries, {{"T", true}, {"F", false}},
+                         "keep seeds out of the queries' repeats (default: T)");
+    options.size("memory-limit", "SIZE", memory_limit_, "memory a rank, as in blastx");
+    options.alias('a', "threads");
+    options.alias('g', "gpus");
+    options.unlisted_group();
+    options.value("query-chunk-size,l", "N", "", [](const std::string&) {});
+    options.value("database-type,t", "p", "", [](const std::string& type) {
+      if (type != "p") throw InputError("the database must be proteins");
+    });
+  }
+
+  void validate(const Options& options) override {
+    for (const char* name : {"in", "db", "out"}) options.require(name);
+  }
 };
 
 constexpr std::string_view search_usage = "--db DB --query FILE... [--out FILE] [OPTION...]";
@@ -153,6 +141,13 @@ CommandEntry blastp_command() {
           "  tercet blastp --db proteins.tdb --query genes.faa --out hits.tsv\n"
           "  tercet blastp --db proteins.tdb --query few.faa --exact --evalue 10\n",
           make_command<SearchCommand<Molecule::protein>>};
+}
+
+CommandEntry ghostz_aln_command() {
+  return {"aln", "A --sensitive search with GHOSTZ-GPU's flags",
+          "-i QUERIES -d DB -o FILE [-q p|d] [-b N] [-v N] [-F T|F] [-a THREADS] [-g GPUS]",
+          "  tercet aln -i reads.fna -d proteins -o hits.tsv -q d -a 12\n",
+          make_command<GhostzAlnCommand>};
 }
 
 }  // namespace tercet::cli

@@ -4,7 +4,7 @@
 
 #include "core/text.hpp"
 #include "search/query/query_batch.hpp"
-#include "search/results/fields.hpp"
+#include "search/results/formatter.hpp"
 #include "search/seeds/built_index.hpp"
 
 namespace tercet::search {
@@ -49,14 +49,24 @@ std::uint64_t mean_title_size(const Database& database) {
   return bytes / database.sequences();
 }
 
+std::uint64_t likely_rows(const SearchOptions& options, const Database& database) {
+  constexpr std::uint64_t subjects_without_limit = 2000;
+  constexpr std::uint64_t subjects_near_the_top = 50;
+  constexpr std::uint64_t hsps_a_subject = 3;
+  const std::uint64_t limit =
+      options.max_targets > 0 ? options.max_targets : subjects_without_limit;
+  const std::uint64_t subjects =
+      options.top_percent ? subjects_near_the_top * std::max(1.0, *options.top_percent / 2.5)
+                          : limit;
+  return std::min(database.sequences(), subjects) *
+         (options.wants_further_hsps() ? hsps_a_subject : 1);
+}
+
 }  // namespace
 
 MemoryPlan::MemoryPlan(const SearchOptions& options, const Database& database, int ranks)
-    : molecule_(options.molecule) {
-  constexpr std::uint64_t rows_without_limit = 2000;
-  rows_a_range_ = std::min(database.sequences(),
-                           options.max_targets > 0 ? options.max_targets : rows_without_limit);
-  const RowSize row = estimate_row_size(parse_fields(options.fields), mean_title_size(database));
+    : options_(options), rows_a_range_(likely_rows(options, database)) {
+  const RowSize row = make_formatter(options)->row_size(mean_title_size(database));
   row_bytes_ = row.fixed_bytes;
   row_bytes_a_residue_ = row.bytes_a_residue;
 
@@ -83,19 +93,19 @@ MemoryPlan::MemoryPlan(const SearchOptions& options, const Database& database, i
   largest_useful_batch_ =
       pass_is_cheap ? std::min(batch_bytes_, 4096 * mebibyte * ranks) : batch_bytes_;
   first_batch_bytes_ =
-      pass_is_cheap ? std::min(batch_bytes_, 512 * mebibyte * ranks) : batch_bytes_;
+      pass_is_cheap ? std::min(batch_bytes_, 512 * mebibyte * std::min(ranks, 2)) : batch_bytes_;
 }
 
 std::uint64_t MemoryPlan::query_bytes(std::size_t letters, std::size_t title_size) const {
-  const std::uint64_t frames = molecule_ == Molecule::dna ? 6 : 1;
-  const std::uint64_t residues = molecule_ == Molecule::dna ? letters / 3 : letters;
+  const std::uint64_t frames = options_.molecule == Molecule::dna ? 6 : 1;
+  const std::uint64_t residues = options_.molecule == Molecule::dna ? letters / 3 : letters;
   // Text and arrays grow by doubling, and the next batch is being read.
   const std::uint64_t as_read = 4 * (letters + title_size + 16);
   // A residue and its correction, in a piece and again in the batch.
   const std::uint64_t encoded = 4 * frames * (residues + tile_size + sizeof(Segment));
   constexpr std::uint64_t bases_a_gene = 900;
   const std::uint64_t ranges =
-      is_culled_by_range(molecule_, letters) ? 1 + letters / bases_a_gene : 1;
+      options_.is_culled_by_range(letters) ? 1 + letters / bases_a_gene : 1;
   // Rows wait to be culled, and are copied once as the ranks merge them.
   const std::uint64_t rows =
       3 * rows_a_range_ * (ranges * (row_bytes_ + title_size) + row_bytes_a_residue_ * residues);

@@ -36,7 +36,7 @@ class MemoryPlan {
   }
 
  private:
-  Molecule molecule_;
+  SearchOptions options_;
   std::uint64_t rows_a_range_;
   std::uint64_t row_bytes_;
   std::uint64_t row_bytes_a_residue_;

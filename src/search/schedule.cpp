@@ -1,66 +1,72 @@
 #include "search/schedule.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace tercet::search {
 namespace {
 
+/// Against the largest chunk.
+constexpr std::uint64_t positions_an_item = 256;
 /// Enough for a rank's last assignment to be short, but no more: each is a pass over an index.
-std::size_t slices_wanted(std::size_t positions, std::size_t chunks, int ranks) {
-  constexpr std::size_t items_a_rank = 48;
-  constexpr std::size_t least_positions = 2048;
-  if (ranks == 1) return 1;
-  return std::min((items_a_rank * ranks + chunks - 1) / chunks, positions / least_positions + 1);
-}
+constexpr std::int64_t least_assignments_in_a_share = 48;
 
-std::vector<double> shares_before(std::span<const format::ChunkRecord> chunks) {
-  std::vector<double> shares{0};
-  for (const format::ChunkRecord& chunk : chunks)
-    shares.push_back(shares.back() + static_cast<double>(chunk.residue_count + 1));
-  for (double& share : shares) share /= shares.back();
-  return shares;
+std::vector<std::int64_t> count_items(std::span<const Segment> segments,
+                                      std::span<const Pass> passes,
+                                      std::span<const format::ChunkRecord> chunks) {
+  using format::ChunkRecord;
+  const std::uint64_t largest =
+      std::ranges::max(chunks, {}, &ChunkRecord::residue_count).residue_count;
+  std::vector<std::int64_t> before{0};
+  for (const Pass& pass : passes) {
+    const std::uint64_t positions = positions_in(segments.first(pass.end).subspan(pass.first));
+    const std::uint64_t items =
+        positions * chunks[pass.chunk].residue_count / largest / positions_an_item + 1;
+    before.push_back(before.back() + static_cast<std::int64_t>(items));
+  }
+  return before;
 }
 
 }  // namespace
 
-Schedule::Schedule(std::span<const Segment> segments, std::span<const format::ChunkRecord> chunks,
-                   Communicator& ranks)
+Schedule::Schedule(std::span<const Segment> segments, std::vector<Pass> passes,
+                   std::span<const format::ChunkRecord> chunks, Communicator& ranks)
     : segments_(segments),
-      chunks_(chunks),
-      slice_starts_(split_evenly(
-          segments, slices_wanted(positions_in(segments), chunks.size(), ranks.size()))),
-      share_before_(shares_before(chunks)),
-      sharing_(initial_items(ranks), ranks) {}
+      passes_(std::move(passes)),
+      items_before_(count_items(segments, passes_, chunks)),
+      least_items_(ranks.size() == 1 ? items()
+                                     : items() / ranks.size() / least_assignments_in_a_share + 1),
+      sharing_({items() * ranks.rank() / ranks.size(), items() * (ranks.rank() + 1) / ranks.size()},
+               ranks) {}
 
-ItemRange Schedule::initial_items(const Communicator& ranks) const {
-  const auto first_item = [&](int rank) -> std::int64_t {
-    if (rank == ranks.size()) return std::ssize(chunks_) * slices();
-    const double share = static_cast<double>(rank) / ranks.size();
-    const std::int64_t chunk =
-        std::ranges::upper_bound(share_before_, share) - share_before_.begin() - 1;
-    const double part =
-        (share - share_before_[chunk]) / (share_before_[chunk + 1] - share_before_[chunk]);
-    return chunk * slices() + std::llround(part * static_cast<double>(slices()));
-  };
-  return {first_item(ranks.rank()), first_item(ranks.rank() + 1)};
+/// A query that is culled as a whole stays in one item, so that its subjects' hits come together.
+std::int64_t Schedule::first_segment_of(std::size_t pass, std::int64_t item) const {
+  const auto run = segments_.first(passes_[pass].end).subspan(passes_[pass].first);
+  const std::size_t position =
+      run.front().position + positions_in(run) * (item - items_before_[pass]) /
+                                 (items_before_[pass + 1] - items_before_[pass]);
+  auto first = std::ranges::lower_bound(run, position, {}, &Segment::position);
+  if (first != run.begin() && !first[-1].by_range)
+    first = std::ranges::upper_bound(first, run.end(), first[-1].query, {}, &Segment::query);
+  return passes_[pass].first + (first - run.begin());
 }
 
-std::optional<Schedule::Assignment> Schedule::next() {
-  const ItemRange items = sharing_.available();
-  if (items.size() == 0) return std::nullopt;
-  const std::size_t chunk = items.first / slices();
-  const std::int64_t slice = items.first % slices();
+std::optional<Schedule::Assignment> Schedule::next(std::int64_t most_items) {
+  const ItemRange mine = sharing_.available();
+  if (mine.size() == 0) return std::nullopt;
+  const std::size_t pass =
+      std::ranges::upper_bound(items_before_, mine.first) - items_before_.begin() - 1;
+  const std::int64_t left_in_pass = items_before_[pass + 1] - mine.first;
   // Half stays for others to take, should this rank prove slow.
-  const std::int64_t count = std::min((items.size() + 1) / 2, slices() - slice);
+  const std::int64_t wanted = std::max((mine.size() + 1) / 2, least_items_);
+  const std::int64_t count = std::min({wanted, mine.size(), left_in_pass, most_items});
   sharing_.take(count);
 
-  const std::size_t first = slice_starts_[slice];
-  const bool has_another_chunk = items.size() > slices() - slice;
-  return Assignment{chunk, segments_.subspan(first, slice_starts_[slice + count] - first),
-                    has_another_chunk ? std::optional(chunk + 1) : std::nullopt,
-                    (share_before_[chunk + 1] - share_before_[chunk]) * static_cast<double>(count) /
-                        static_cast<double>(slices())};
+  const std::int64_t chunk = passes_[pass].chunk;
+  const bool has_another_chunk = mine.size() > left_in_pass && passes_[pass + 1].chunk != chunk;
+  return Assignment{
+      {chunk, first_segment_of(pass, mine.first), first_segment_of(pass, mine.first + count)},
+      has_another_chunk ? std::optional<std::size_t>(passes_[pass + 1].chunk) : std::nullopt,
+      count};
 }
 
 }  // namespace tercet::search

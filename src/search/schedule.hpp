@@ -10,33 +10,41 @@
 
 namespace tercet::search {
 
-/// Which rank searches which chunk with which of a batch's segments. The batch is cut into slices,
-/// and the (chunk, slice) pairs are lined up chunk by chunk. Each rank starts with an equal run of
-/// that line, so with its own chunks, and then helps others.
+/// A run of segments against one chunk; `end` is one past the last.
+struct Pass {
+  auto operator<=>(const Pass&) const = default;
+
+  std::int64_t chunk;
+  std::int64_t first;
+  std::int64_t end;
+};
+
+/// Which rank searches which chunk with which of a batch's segments. The passes are lined up and
+/// cut into small items of about equal work. Each rank starts with an equal run of that line, so
+/// with its own chunks, and then helps others.
 class Schedule {
  public:
   struct Assignment {
-    std::size_t chunk;
-    std::span<const Segment> segments;
+    Pass pass;                              // it may be empty
     std::optional<std::size_t> next_chunk;  // this rank's likely next, if it is another
-    double share;                           // of the batch's whole work
+    std::int64_t items;
   };
 
   /// Collective. All ranks must end with sharing().finish().
-  Schedule(std::span<const Segment> segments, std::span<const format::ChunkRecord> chunks,
-           Communicator& ranks);
+  Schedule(std::span<const Segment> segments, std::vector<Pass> passes,
+           std::span<const format::ChunkRecord> chunks, Communicator& ranks);
 
-  std::optional<Assignment> next();
+  std::optional<Assignment> next(std::int64_t most_items);
+  std::int64_t items() const { return items_before_.back(); }
   WorkStealing& sharing() { return sharing_; }
 
  private:
-  ItemRange initial_items(const Communicator& ranks) const;
-  std::int64_t slices() const { return std::ssize(slice_starts_) - 1; }
+  std::int64_t first_segment_of(std::size_t pass, std::int64_t item) const;
 
   std::span<const Segment> segments_;
-  std::span<const format::ChunkRecord> chunks_;
-  std::vector<std::size_t> slice_starts_;
-  std::vector<double> share_before_;  // of the work, for each chunk
+  std::vector<Pass> passes_;
+  std::vector<std::int64_t> items_before_;  // for each pass
+  std::int64_t least_items_;
   WorkStealing sharing_;
 };
 

@@ -1,11 +1,14 @@
 #include "search/search.hpp"
 
 #include "core/progress.hpp"
+#include "core/stage_timer.hpp"
 #include "parallel/agreement.hpp"
 #include "search/database/chunk_loader.hpp"
+#include "search/database/source.hpp"
 #include "search/query/query_stream.hpp"
+#include "search/restart.hpp"
+#include "search/results/further_hsps.hpp"
 #include "search/results/writer.hpp"
-#include "search/schedule.hpp"
 
 namespace tercet::search {
 namespace {
@@ -13,15 +16,13 @@ namespace {
 /// Ends a back end's work from inside its polling.
 struct Interruption {};
 
-Database open_on_all_ranks(const std::string& path, Communicator& ranks) {
-  std::optional<Database> database;
-  agreed(ranks, [&] { database.emplace(path); });
-  const std::uint64_t first = ranks.broadcast_value(database->fingerprint());
-  agreed(ranks, [&] {
-    if (database->fingerprint() != first)
-      throw InputError("{}: the ranks see different databases under this name", path);
-  });
-  return std::move(*database);
+/// Why a rank left off searching a batch; all ranks follow the greatest.
+enum class Halt { out_of_work, save_is_due, deadline };
+
+Scoring agreed_scoring(const SearchOptions& options, Communicator& ranks) {
+  Scoring scoring{};
+  agreed(ranks, [&] { scoring = make_scoring(options.scoring); });
+  return scoring;
 }
 
 /// Every rank holds each batch, so all plan for the least memory and the most threads.
@@ -34,35 +35,44 @@ MemoryPlan plan_for_all_ranks(SearchOptions options, const Database& database,
   return *plan;
 }
 
+/// A back end aligns only a few more subjects than may be reported. Where the count of those is
+/// unknown, or filters may drop the best, it must align them all.
+SearchOptions for_backend(SearchOptions options) {
+  if (options.top_percent || options.filters.are_set()) options.max_targets = 0;
+  return options;
+}
+
 class Search {
  public:
   Search(const SearchOptions& options, const BackendFactory& make_backend, Communicator& ranks)
-      : options_(options),
-        ranks_(ranks),
-        database_(open_on_all_ranks(options.database, ranks)),
-        statistics_(scoring_, database_.residues()),
-        plan_(plan_for_all_ranks(options, database_, ranks)),
-        writer_(options, ranks) {
+      : options_(options), ranks_(ranks) {
     agreed(ranks, [&] {
-      if (ranks.is_root()) input_.emplace(options, plan_);
-      backend_ = make_backend(options, scoring_, plan_);
+      formatter_ = make_formatter(options);
+      if (ranks.is_root()) input_.emplace(options, plan_, restart_.written().queries);
+      backend_ = make_backend(backend_options_, scoring_, plan_);
     });
+    writer_.start(formatter_->header(database_), restart_.checkpoint());
   }
 
   SearchSummary run() {
+    summary_.resumed = restart_.checkpoint().resumes();
     while (std::optional<SequenceSet> queries = next_queries()) {
+      if (summary_.batches > 0) restart_.save_between_batches();
       const QueryBatch batch(std::move(*queries), options_, scoring_, statistics_, ranks_);
-      BestHits best(batch, options_, scoring_, statistics_);
+      BestHits best(batch, restart_.written().queries, options_, scoring_, statistics_,
+                    *formatter_);
       summary_.stopped = !search_batch(batch, best);
       if (summary_.stopped) break;
-      write(batch, std::move(best).merge(ranks_));
+      write(batch, best);
     }
-    writer_.commit(summary_.stopped ? ".partial" : "");
+    writer_.commit(!summary_.stopped);
+    if (!summary_.stopped) restart_.checkpoint().finish();
     return totals();
   }
 
  private:
   std::optional<SequenceSet> next_queries() {
+    const StageTimer timer("wait for queries");
     QueryStream::Batch batch{};
     agreed_on_root(ranks_, [&] { batch = input_->next(); });
     fraction_before_ = std::exchange(fraction_after_, batch.fraction_read);
@@ -72,38 +82,73 @@ class Search {
 
   /// False if the deadline passed first.
   bool search_batch(const QueryBatch& batch, BestHits& best) {
-    Schedule schedule(batch.segments(), database_.chunks(), ranks_);
-    PendingError pending;
-    bool interrupted = false;
-    try {
-      pending.attempt([&] { search_assignments(batch, schedule, best); });
-    } catch (const Interruption&) {
-      interrupted = true;
+    agreed(ranks_, [&] { restart_.load_hits(best); });
+    Schedule schedule(
+        batch.segments(),
+        restart_.passes_left(std::ssize(database_.chunks()), std::ssize(batch.segments())),
+        database_.chunks(), ranks_);
+    items_done_ = 0;
+    for (;;) {
+      const Halt halt = search_until_all_halt(batch, schedule, best);
+      if (halt == Halt::out_of_work) return true;
+      restart_.save(best);
+      if (halt == Halt::deadline) return false;
     }
-    if (interrupted || pending.failed()) schedule.sharing().cancel();
-    schedule.sharing().finish();
-    pending.agree(ranks_);
-    return !ranks_.any(interrupted);
   }
 
-  void search_assignments(const QueryBatch& batch, Schedule& schedule, BestHits& best) {
-    double share_done = 0;
-    while (const auto assignment = schedule.next()) {
+  Halt search_until_all_halt(const QueryBatch& batch, Schedule& schedule, BestHits& best) {
+    PendingError pending;
+    Halt halt = Halt::deadline;
+    try {
+      pending.attempt([&] { halt = search_assignments(batch, schedule, best); });
+    } catch (const Interruption&) {
+      halt = Halt::deadline;
+    }
+    if (halt == Halt::deadline) schedule.sharing().cancel();
+    schedule.sharing().finish();
+    pending.agree(ranks_);
+    return static_cast<Halt>(ranks_.allreduce_value(static_cast<int>(halt), Reduction::max));
+  }
+
+  Halt search_assignments(const QueryBatch& batch, Schedule& schedule, BestHits& best) {
+    while (const auto assignment = schedule.next(restart_.items_allowed())) {
       const auto poll = [&](double part_done) {
         schedule.sharing().poll();
         if (schedule.sharing().cancelled() || options_.deadline.passed()) throw Interruption();
-        show_progress((share_done + part_done * assignment->share) * ranks_.size());
+        show_progress((items_done_ + part_done * assignment->items) * ranks_.size() /
+                      schedule.items());
       };
       poll(0);
-      summary_.work += backend_->search(
-          {batch, assignment->segments, chunk_for(*assignment, batch), best, poll});
-      share_done += assignment->share;
+      items_done_ += search_assignment(*assignment, batch, best, poll);
+      if (restart_.is_due_here()) return Halt::save_is_due;
     }
+    return Halt::out_of_work;
+  }
+
+  /// Returns its items.
+  std::int64_t search_assignment(const Schedule::Assignment& assignment, const QueryBatch& batch,
+                                 BestHits& best, const std::function<void(double)>& poll) {
+    const auto segments =
+        batch.segments().first(assignment.pass.end).subspan(assignment.pass.first);
+    if (segments.empty()) return assignment.items;
+    const Work work{batch, segments, chunk_for(assignment, batch), best, poll};
+    const Stopwatch watch;
+    if (options_.wants_further_hsps()) {
+      FurtherHsps further(work, options_, scoring_);
+      summary_.work += backend_->search({batch, segments, work.chunk, further, poll});
+      further.search();
+      best.thin(segments);
+    } else {
+      summary_.work += backend_->search(work);
+    }
+    restart_.add_done(assignment, watch.seconds());
+    summary_.passes += 1;
+    return assignment.items;
   }
 
   const Chunk& chunk_for(const Schedule::Assignment& assignment, const QueryBatch& batch) {
     const bool seeded = options_.mode != Mode::exact;
-    Chunk& chunk = chunks_.open(assignment.chunk);
+    Chunk& chunk = chunks_.open(assignment.pass.chunk);
     if (seeded) chunk.ensure_index(options_.threads);
     // A few queries touch too little of a chunk to be worth reading all of it.
     const bool touches_most = !seeded || positions_in(batch.segments()) > seed_shape.key_count / 4;
@@ -117,16 +162,19 @@ class Search {
     const double fraction =
         fraction_before_ + std::min(batch_done, 1.0) * (fraction_after_ - fraction_before_);
     progress_.update(fraction_after_ < 0 ? -1 : fraction,
-                     fmt::format("{} queries written", summary_.queries));
+                     fmt::format("{} queries written", restart_.written().queries));
   }
 
-  void write(const QueryBatch& batch, const Rows& rows) {
-    summary_.rows += rows.count;
-    summary_.queries_with_hits += rows.queries_with_hits;
+  void write(const QueryBatch& batch, BestHits& best) {
+    best.merge(ranks_);
+    const Rows rows = best.finish(best.share_of(ranks_.rank(), ranks_.size()));
     writer_.append(rows);
+    std::array<std::int64_t, 2> counts{rows.queries_with_hits, rows.count};
+    ranks_.allreduce(counts, Reduction::sum);
+    restart_.add_written({static_cast<std::int64_t>(batch.queries().size()),
+                          std::ssize(batch.queries().letters), std::ssize(batch.segments()),
+                          counts[0], counts[1]});
     summary_.batches += 1;
-    summary_.queries += static_cast<std::int64_t>(batch.queries().size());
-    summary_.query_letters += std::ssize(batch.queries().letters);
   }
 
   SearchSummary totals() {
@@ -135,21 +183,31 @@ class Search {
       count = ranks_.allreduce_value(count, Reduction::sum);
     };
     totals.work.for_each(sum);
-    sum("rows", totals.rows);
-    sum("queries_with_hits", totals.queries_with_hits);
+    sum("passes", totals.passes);
     totals.database_residues = static_cast<std::int64_t>(database_.residues());
     totals.database_sequences = static_cast<std::int64_t>(database_.sequences());
     totals.chunks = std::ssize(database_.chunks());
+    const Written& written = restart_.written();
+    totals.queries = written.queries;
+    totals.query_letters = written.letters;
+    totals.segments = written.segments;
+    totals.queries_with_hits = written.queries_with_hits;
+    totals.rows = written.rows;
     return totals;
   }
 
   const SearchOptions& options_;
   Communicator& ranks_;
-  const Scoring& scoring_ = blosum62();
-  Database database_;
-  Statistics statistics_;
-  MemoryPlan plan_;
-  RowWriter writer_;
+  const Scoring scoring_ = agreed_scoring(options_, ranks_);
+  RowWriter writer_{options_, ranks_};
+  const DatabaseSource source_{options_, ranks_};
+  const Database& database_ = source_.database();
+  const Statistics statistics_{
+      scoring_, options_.database_size > 0 ? options_.database_size : database_.residues()};
+  const MemoryPlan plan_ = plan_for_all_ranks(options_, database_, ranks_);
+  Restart restart_{options_, database_, ranks_};
+  const SearchOptions backend_options_ = for_backend(options_);
+  std::unique_ptr<Formatter> formatter_;
   std::optional<QueryStream> input_;
   std::unique_ptr<Backend> backend_;
   ChunkLoader chunks_{database_};
@@ -157,6 +215,7 @@ class Search {
   Progress progress_{"search"};
   double fraction_before_ = 0;  // of the input, at the two ends of this batch
   double fraction_after_ = 0;
+  std::int64_t items_done_ = 0;  // of this batch, on this rank
   SearchSummary summary_;
 };
 

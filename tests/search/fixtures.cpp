@@ -13,15 +13,17 @@ namespace {
 struct ReferenceMatrices {
   using Matrix = std::vector<std::vector<int>>;
 
-  ReferenceMatrices(const QueryRows& query, std::span<const Residue> subject, int low, int high)
+  ReferenceMatrices(const QueryRows& query, std::span<const Residue> subject, int low, int high,
+                    const Scoring& scoring)
       : best(query.length + 1, std::vector<int>(subject.size() + 1)), across(best), down(best) {
     for (int i = 1; i <= query.length; ++i) {
       for (int j = std::max(1, i + low); j <= std::min<int>(subject.size(), i + high); ++j) {
-        across[i][j] = std::max(across[i][j - 1] - 1, best[i][j - 1] - 12);
-        down[i][j] = std::max(down[i - 1][j] - 1, best[i - 1][j] - 12);
-        best[i][j] =
-            std::max({0, across[i][j], down[i][j],
-                      best[i - 1][j - 1] + query.score(blosum62(), i - 1, subject[j - 1])});
+        across[i][j] =
+            std::max(across[i][j - 1] - scoring.gap_extend, best[i][j - 1] - scoring.gap_cost(1));
+        down[i][j] =
+            std::max(down[i - 1][j] - scoring.gap_extend, best[i - 1][j] - scoring.gap_cost(1));
+        best[i][j] = std::max({0, across[i][j], down[i][j],
+                               best[i - 1][j - 1] + query.score(scoring, i - 1, subject[j - 1])});
         if (best[i][j] > best[end_row][end_column]) std::tie(end_row, end_column) = std::pair(i, j);
       }
     }
@@ -35,23 +37,23 @@ struct ReferenceMatrices {
 }  // namespace
 
 Alignment reference_alignment(const QueryRows& query, std::span<const Residue> subject, int low,
-                              int high) {
-  const ReferenceMatrices m(query, subject, low, high);
+                              int high, const Scoring& scoring) {
+  const ReferenceMatrices m(query, subject, low, high, scoring);
   int i = m.end_row;
   int j = m.end_column;
   Alignment alignment{m.best[i][j], 0, i, 0, j, {}};
   while (m.best[i][j] > 0) {
     const int here = m.best[i][j];
     int length = 1;
-    if (here == m.best[i - 1][j - 1] + query.score(blosum62(), i - 1, subject[j - 1])) {
+    if (here == m.best[i - 1][j - 1] + query.score(scoring, i - 1, subject[j - 1])) {
       --i;
       --j;
     } else if (here == m.across[i][j]) {
-      while (m.best[i][j - length] - 11 - length != here) ++length;
+      while (m.best[i][j - length] - scoring.gap_cost(length) != here) ++length;
       j -= length;
       alignment.gaps.insert(alignment.gaps.begin(), {i, length});
     } else {
-      while (m.best[i - length][j] - 11 - length != here) ++length;
+      while (m.best[i - length][j] - scoring.gap_cost(length) != here) ++length;
       i -= length;
       alignment.gaps.insert(alignment.gaps.begin(), {i, -length});
     }

@@ -32,7 +32,7 @@ class PaddedQuery {
 
 /// Smith-Waterman within diagonals `low` to `high` over whole matrices, with BandedAligner's ties.
 Alignment reference_alignment(const QueryRows& query, std::span<const Residue> subject, int low,
-                              int high);
+                              int high, const Scoring& scoring = blosum62());
 
 /// FASTA records called PREFIX0, PREFIX1, ... with the sequences make(0), make(1), ...
 template <class Make>
@@ -44,6 +44,12 @@ std::string fasta_of(std::string_view prefix, std::size_t count, Make make) {
 
 using Table = std::vector<std::vector<std::string>>;
 Table table_of(std::string_view text);
+
+inline DatabaseOptions chunks_of(std::uint64_t residues) {
+  DatabaseOptions options;
+  options.chunk_size = residues;
+  return options;
+}
 
 /// A folder with a database, searched through the library. Collective over its ranks.
 class SearchBench {

@@ -8,16 +8,15 @@ namespace tercet::test {
 namespace {
 
 void add_hit(HitList& list, const Hit& hit, const Culling& culling) {
-  list.add(hit, culling, [&](std::string& text) {
-    text += fmt::format("{}:{}@{} ", hit.subject, hit.score, hit.range.begin);
-  });
+  list.add(hit, fmt::format("{}:{}@{} ", hit.subject, hit.score, hit.range.begin), culling);
 }
 
 std::string reported(const std::vector<Hit>& hits, const Culling& culling) {
   HitList list;
   for (const Hit& hit : hits) add_hit(list, hit, culling);
+  list.finish(culling);
   std::string text;
-  list.finish(culling, text);
+  for (const Hit& hit : list.hits()) text += list.text_of(hit);
   return text;
 }
 
@@ -42,6 +41,13 @@ TEST(HitList, LimitsEachRangeOfALongQueryAndKeepsSeparateCopiesOfAGene) {
             "1:900@0 ");
 }
 
+TEST(HitList, KeepsASubjectsSeparateHspsTogetherWhateverCameFirst) {
+  const std::vector<Hit> hits{
+      hit_on(1, 50, 200, 300), hit_on(2, 80),           hit_on(3, 70), hit_on(4, 60),
+      hit_on(1, 85, 10, 110),  hit_on(1, 40, 400, 500), hit_on(1, 90)};
+  EXPECT_EQ(reported(hits, {2, false, 500, 2, true}), "1:90@0 1:50@200 2:80@0 ");
+}
+
 TEST(HitList, EndsAlikeWhateverTheOrderOfAddingAndThinning) {
   Random random(10);
   for (const bool by_range : {false, true}) {
@@ -62,6 +68,7 @@ TEST(HitList, EndsAlikeWhateverTheOrderOfAddingAndThinning) {
         part.thin(culling);
         merged.insert(merged.end(), part.hits().rbegin(), part.hits().rend());
       }
+      merged.insert(merged.end(), hits.begin(), hits.begin() + 100);  // as after a restart
       EXPECT_EQ(reported(merged, culling), expected);
     }
   }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "search/fixtures.hpp"
+#include "search/scoring/matrices.hpp"
 #include "support/errors.hpp"
 #include "support/ranks.hpp"
 #include "support/vector_targets.hpp"
@@ -20,12 +21,6 @@ SearchOptions options_for(Molecule molecule, Mode mode = Mode::standard,
   options.molecule = molecule;
   options.mode = mode;
   options.fields = std::move(fields);
-  return options;
-}
-
-DatabaseOptions chunks_of(std::uint64_t residues) {
-  DatabaseOptions options;
-  options.chunk_size = residues;
   return options;
 }
 
@@ -103,7 +98,7 @@ TEST(Search, ALimitOfOneGivesTheFirstOfTheUsualHits) {
   for (const auto& row : hits) EXPECT_EQ(row, firsts[row[0]]);
 }
 
-TEST(Search, ExactModeGivesSmithWatermanScoresForEverySubject) {
+TEST(Search, ExactModeGivesSmithWatermanScoresForEverySubjectAndMatrix) {
   const Generator generator;
   SearchBench bench(alone(),
                     fasta_of("p", 70, [&](std::size_t i) { return generator.protein(i); }));
@@ -111,17 +106,23 @@ TEST(Search, ExactModeGivesSmithWatermanScoresForEverySubject) {
   options.max_targets = 0;
   options.max_evalue = 1e30;
   const std::string protein = generator.relative(1, 70);
-  const Table hits = table_of(bench.search(">q\n" + protein + "\n", options));
-
   SequenceSet queries;
   queries.letters = residues_of(protein);
   queries.finish_sequence();
-  const QueryBatch batch(queries, options, blosum62(), Statistics(blosum62(), 1), alone());
-  ASSERT_EQ(hits.size(), 70U);
-  for (const auto& row : hits) {
-    const auto subject = residues_of(generator.protein(std::stoi(row[0].substr(1))));
-    EXPECT_EQ(std::stoi(row[1]),
-              reference_alignment(batch.rows(batch.segments()[0]), subject, -1000, 1000).score);
+  for (const Matrix& matrix : matrices()) {
+    const GapCosts& gaps =
+        matrix.gap_costs[matrix.name == "BLOSUM62" ? 0 : matrix.gap_costs.size() - 1];
+    options.scoring = {std::string(matrix.name), gaps.open, gaps.extend};
+    const Scoring scoring = make_scoring(options.scoring);
+    const Table hits = table_of(bench.search(">q\n" + protein + "\n", options));
+    const QueryBatch batch(queries, options, scoring, Statistics(scoring, 1), alone());
+    ASSERT_EQ(hits.size(), 70U);
+    for (const auto& row : hits) {
+      const auto subject = residues_of(generator.protein(std::stoi(row[0].substr(1))));
+      const QueryRows rows = batch.rows(batch.segments()[0]);
+      EXPECT_EQ(std::stoi(row[1]), reference_alignment(rows, subject, -1000, 1000, scoring).score)
+          << matrix.name;
+    }
   }
 }
 
@@ -196,6 +197,11 @@ TEST(SearchOnRanks, GivesTheSameBytesOnAnyRanksAndThreads) {
     blastx.max_targets = blastp.max_targets = 3;
     const std::string read_hits = serial.search(reads, blastx);
     const std::string protein_hits = serial.search(serial.relatives(2), blastp);
+    SearchOptions report;
+    report.layout = Layout::pairwise;
+    report.max_hsps = 0;
+    report.top_percent = 20;
+    const std::string report_text = serial.search(reads, report);
     EXPECT_GT(table_of(read_hits).size(), 600U);
     on_each_rank_count([&](Communicator& ranks) {
       SearchBench bench(ranks, chunks_of(chunk_size));
@@ -203,6 +209,7 @@ TEST(SearchOnRanks, GivesTheSameBytesOnAnyRanksAndThreads) {
       EXPECT_TRUE(bench.search(reads, blastx) == read_hits);
       EXPECT_TRUE(bench.search(bench.relatives(2), blastp) == protein_hits);
       EXPECT_EQ(bench.search("", blastx), "");
+      EXPECT_TRUE(bench.search(reads, report) == report_text);
     });
   }
 }

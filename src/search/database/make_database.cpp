@@ -4,7 +4,6 @@
 
 #include <optional>
 
-#include "core/output.hpp"
 #include "core/progress.hpp"
 #include "core/stage_timer.hpp"
 #include "core/text.hpp"
@@ -141,12 +140,13 @@ void write_chunks(std::optional<SequenceReader>& reader, const DatabaseOptions& 
 
 }  // namespace
 
-DatabaseSummary make_database(const DatabaseOptions& options, Communicator& ranks) {
+DraftDatabase draft_database(const DatabaseOptions& options, Communicator& ranks) {
   std::optional<SequenceReader> reader;
-  std::optional<OutputFile> output;
+  std::unique_ptr<OutputFile> output;
   agreed_on_root(ranks, [&] {
     reader.emplace(options.inputs, Molecule::protein);
-    if (output.emplace(options.path, options.inputs).draft_path().empty()) {
+    output = std::make_unique<OutputFile>(options.path, options.inputs);
+    if (output->draft_path().empty()) {
       throw InputError("{}: a database must be a file, not a pipe or a device", options.path);
     }
   });
@@ -162,8 +162,13 @@ DatabaseSummary make_database(const DatabaseOptions& options, Communicator& rank
     writer.write_table_and_header();
   });
   agreed(ranks, [&] { file->close(); });
-  agreed_on_root(ranks, [&] { output->commit(); });
-  return writer.summary();
+  return {std::move(output), draft, writer.summary()};
+}
+
+DatabaseSummary make_database(const DatabaseOptions& options, Communicator& ranks) {
+  const DraftDatabase draft = draft_database(options, ranks);
+  agreed_on_root(ranks, [&] { draft.file->commit(); });
+  return draft.summary;
 }
 
 }  // namespace tercet::search

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "core/deadline.hpp"
+#include "core/output.hpp"
 #include "parallel/communicator.hpp"
 #include "search/seeds/built_index.hpp"
 
@@ -32,5 +34,15 @@ struct DatabaseSummary {
 /// Collective. The first rank reads, and deals the chunks out to be masked, indexed and written.
 /// The file's bytes do not depend on the ranks or threads.
 DatabaseSummary make_database(const DatabaseOptions& options, Communicator& ranks);
+
+/// A complete database under a draft name; it is deleted with `file` unless that is committed.
+struct DraftDatabase {
+  std::unique_ptr<OutputFile> file;  // on the first rank
+  std::string path;
+  DatabaseSummary summary;
+};
+
+/// As make_database(), short of giving the file its name.
+DraftDatabase draft_database(const DatabaseOptions& options, Communicator& ranks);
 
 }  // namespace tercet::search

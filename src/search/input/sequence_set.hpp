@@ -27,6 +27,11 @@ struct SequenceSet {
     letter_starts.push_back(letters.size());
     title_starts.push_back(titles.size());
   }
+  void clear() {
+    letters.clear();
+    titles.clear();
+    letter_starts = title_starts = {0};
+  }
   std::size_t bytes() const {
     return letters.size() + titles.size() + 2 * sizeof(std::uint64_t) * size();
   }

@@ -1,6 +1,7 @@
 #include "search/query/query_batch.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/parallel_for.hpp"
 #include "core/stage_timer.hpp"
@@ -49,6 +50,33 @@ std::vector<PiecePlace> place_pieces(std::span<const EncodedQueries> mine, Commu
   return places;
 }
 
+/// Collective. Rank r has filled `all` from starts[r] to starts[r + 1]; every rank gets the whole.
+/// Each step doubles the run of parts that a rank holds (Bruck and others, 1997).
+template <class T>
+void share_parts(std::span<T> all, std::span<const std::size_t> starts, Communicator& ranks) {
+  constexpr int parts_tag = 3;
+  const int size = ranks.size();
+  const auto run_of = [&](int first, int count) {  // in two pieces, as it may wrap around
+    const auto piece = [&](int from, int to) {
+      return std::as_writable_bytes(all.subspan(starts[from], starts[to] - starts[from]));
+    };
+    return std::array{piece(first, std::min(size, first + count)),
+                      piece(0, std::max(0, first + count - size))};
+  };
+  for (int held = 1; held < size; held *= 2) {
+    const int count = std::min(held, size - held);
+    const int source = (ranks.rank() + held) % size;
+    const int destination = (ranks.rank() + size - held) % size;
+    std::vector<Request> transfers;
+    for (const auto piece : run_of(source, count)) {
+      if (!piece.empty()) transfers.push_back(ranks.start_receive(piece, source, parts_tag));
+    }
+    for (const auto piece : run_of(ranks.rank(), count)) {
+      if (!piece.empty()) transfers.push_back(ranks.start_send(piece, destination, parts_tag));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::size_t> split_evenly(std::span<const Segment> segments, std::size_t parts) {
@@ -65,6 +93,7 @@ std::vector<std::size_t> split_evenly(std::span<const Segment> segments, std::si
 QueryBatch::QueryBatch(SequenceSet queries, const SearchOptions& options, const Scoring& scoring,
                        const Statistics& statistics, Communicator& ranks)
     : queries_(std::move(queries)) {
+  const StageTimer timer("share queries");
   queries_.for_each_array([&](auto& array) { ranks.broadcast_resizing(array); });
   std::vector<EncodedQueries> pieces;
   agreed(ranks, [&] {
@@ -88,13 +117,15 @@ QueryBatch::QueryBatch(SequenceSet queries, const SearchOptions& options, const 
     std::ranges::copy(encoded.corrections, corrections.data() + place.position);
   });
 
-  for (int rank = 0; rank < ranks.size(); ++rank) {
-    const PiecePlace& first = places[rank * pieces.size()];
-    const PiecePlace& end = places[(rank + 1) * pieces.size()];
-    ranks.broadcast(std::span(segments_).subspan(first.segment, end.segment - first.segment), rank);
-    ranks.broadcast(residues.subspan(first.position, end.position - first.position), rank);
-    ranks.broadcast(corrections.subspan(first.position, end.position - first.position), rank);
+  std::vector<std::size_t> segment_starts;
+  std::vector<std::size_t> position_starts;
+  for (std::size_t piece = 0; piece < places.size(); piece += pieces.size()) {
+    segment_starts.push_back(places[piece].segment);
+    position_starts.push_back(places[piece].position);
   }
+  share_parts(std::span(segments_), segment_starts, ranks);
+  share_parts(residues, position_starts, ranks);
+  share_parts(corrections, position_starts, ranks);
 }
 
 }  // namespace tercet::search

@@ -23,10 +23,11 @@ SequenceSet split_off_last(SequenceSet& sequences) {
 
 }  // namespace
 
-QueryStream::QueryStream(const SearchOptions& options, const MemoryPlan& plan)
+QueryStream::QueryStream(const SearchOptions& options, const MemoryPlan& plan, std::int64_t skipped)
     : plan_(plan),
       reader_(options.queries, options.molecule),
       batch_bytes_(plan.first_batch_bytes()) {
+  for (SequenceSet query; skipped > 0 && reader_.read_into(query); --skipped) query.clear();
   read_ahead();
 }
 

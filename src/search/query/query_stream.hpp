@@ -15,7 +15,8 @@ class QueryStream {
     double fraction_read;  // of all input, with this batch; negative if unknown
   };
 
-  QueryStream(const SearchOptions& options, const MemoryPlan& plan);
+  /// Leaves out the first `skipped` queries.
+  QueryStream(const SearchOptions& options, const MemoryPlan& plan, std::int64_t skipped);
 
   Batch next();
 

@@ -43,16 +43,21 @@ EncodedQueries SegmentEncoder::encode(const SequenceSet& queries, std::size_t fi
         options_.molecule == Molecule::dna ? letters.size() / 3 : letters.size();
     if (residues == 0) continue;
     int& least_score = least_scores[residues];
-    if (least_score == 0)
-      least_score = statistics_.least_score(options_.max_evalue, static_cast<double>(residues));
+    if (least_score == 0) least_score = least_score_for(residues);
     Segment common{};
     common.query = query;
     common.least_score = static_cast<std::int16_t>(least_score);
-    common.by_range = is_culled_by_range(options_.molecule, letters.size());
+    common.by_range = options_.is_culled_by_range(letters.size());
     options_.molecule == Molecule::dna ? add_frames(letters, common, work)
                                        : add_segment(letters, common, work);
   }
   return std::move(work.encoded);
+}
+
+int SegmentEncoder::least_score_for(std::size_t residues) const {
+  return options_.least_bit_score
+             ? std::min(INT16_MAX, statistics_.score_reaching(*options_.least_bit_score))
+             : statistics_.least_score(options_.max_evalue, static_cast<double>(residues));
 }
 
 void SegmentEncoder::add_frames(std::span<const std::uint8_t> bases, Segment common,
@@ -97,7 +102,7 @@ void SegmentEncoder::add_segment(std::span<const Residue> protein, Segment segme
   work.padded.resize(longest_repeat_period);
   work.padded.insert(work.padded.end(), protein.begin(), protein.end());
   const std::span<Residue> masked = std::span(work.padded).subspan(longest_repeat_period);
-  mask_repeats(masked);
+  if (options_.masks_queries) mask_repeats(masked);
 
   EncodedQueries& encoded = work.encoded;
   segment.position = encoded.residues.size();
@@ -106,6 +111,7 @@ void SegmentEncoder::add_segment(std::span<const Residue> protein, Segment segme
   encoded.residues.resize(segment.end(), padding_residue);
   encoded.corrections.resize(segment.end());
   std::ranges::copy(masked, &encoded.residues[segment.position]);
+  if (!options_.corrects_composition) return;
   corrector_.correct(masked, std::span(encoded.corrections).subspan(segment.position));
 }
 

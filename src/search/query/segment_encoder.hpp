@@ -26,6 +26,7 @@ class SegmentEncoder {
 
  private:
   struct Workspace;
+  int least_score_for(std::size_t residues) const;
   void add_frames(std::span<const std::uint8_t> bases, Segment common, Workspace& work) const;
   void add_open_parts(Segment common, Workspace& work) const;
   void add_segment(std::span<const Residue> protein, Segment segment, Workspace& work) const;

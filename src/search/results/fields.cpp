@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <string_view>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -15,10 +14,13 @@ constexpr int standard_fields = 12;
 
 // In the order of Field.
 constexpr std::string_view field_names[] = {
-    "qseqid",   "sseqid", "pident", "length",    "mismatch",  "gapopen", "qstart",  "qend",
-    "sstart",   "send",   "evalue", "bitscore",  "qlen",      "slen",    "score",   "nident",
-    "positive", "ppos",   "gaps",   "qframe",    "qstrand",   "qcovhsp", "scovhsp", "qtitle",
-    "stitle",   "qseq",   "sseq",   "full_qseq", "full_sseq", "btop",    "cigar"};
+    "qseqid",    "sseqid",    "pident",          "length",      "mismatch",     "gapopen",
+    "qstart",    "qend",      "sstart",          "send",        "evalue",       "bitscore",
+    "qlen",      "slen",      "score",           "nident",      "positive",     "ppos",
+    "gaps",      "qframe",    "qstrand",         "qcovhsp",     "scovhsp",      "qtitle",
+    "stitle",    "sallseqid", "salltitles",      "qseq",        "qseq_forward", "sseq",
+    "full_qseq", "full_sseq", "qseq_translated", "qseq_gapped", "sseq_gapped",  "btop",
+    "cigar"};
 
 }  // namespace
 
@@ -40,18 +42,6 @@ std::vector<Field> parse_fields(std::span<const std::string> names) {
   return fields;
 }
 
-RowSize estimate_row_size(std::span<const Field> fields, std::uint64_t subject_title_size) {
-  constexpr std::uint64_t bookkeeping_bytes = 40;
-  constexpr std::uint64_t long_protein = 1000;
-  RowSize size{bookkeeping_bytes, 0};
-  for (const Field field : fields) {
-    size.fixed_bytes += 5;
-    if (field == Field::sseqid || field == Field::stitle) size.fixed_bytes += subject_title_size;
-    if (field == Field::full_sseq) size.fixed_bytes += long_protein;
-    if (field >= Field::qseq)
-      size.bytes_a_residue += field == Field::qseq || field == Field::full_qseq ? 3 : 1;
-  }
-  return size;
-}
+std::string_view name_of(Field field) { return field_names[static_cast<int>(field)]; }
 
 }  // namespace tercet::search

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tercet::search {
@@ -34,10 +34,16 @@ enum class Field {
   scovhsp,
   qtitle,
   stitle,
+  sallseqid,
+  salltitles,
   qseq,
+  qseq_forward,
   sseq,
   full_qseq,
   full_sseq,
+  qseq_translated,
+  qseq_gapped,
+  sseq_gapped,
   btop,
   cigar
 };
@@ -45,12 +51,6 @@ enum class Field {
 /// No names, or "std" among them, stand for BLAST's twelve.
 std::vector<Field> parse_fields(std::span<const std::string> names);
 
-struct RowSize {
-  std::uint64_t fixed_bytes;
-  std::uint64_t bytes_a_residue;
-};
-
-/// What a row is likely to take in memory, less the query's title.
-RowSize estimate_row_size(std::span<const Field> fields, std::uint64_t subject_title_size);
+std::string_view name_of(Field field);
 
 }  // namespace tercet::search

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -21,34 +22,41 @@ struct Hit {
   std::uint32_t text_size;
 };
 
+/// Which of a query's hits are reported.
 struct Culling {
+  static constexpr std::size_t no_limit = UINT32_MAX;
+
+  /// A subject's weak hit stands or falls with its best, so it must not be judged before that came.
+  bool keeps_subjects_whole() const { return !by_range && max_hsps > 1; }
+  int least_score_near(int best_score) const {
+    if (statistics == nullptr) return 0;
+    return statistics->score_reaching((1 - top_percent / 100) * statistics->bit_score(best_score));
+  }
+
   std::size_t max_targets;
   bool by_range;
   std::size_t query_length;
+  std::size_t max_hsps = by_range ? no_limit : 1;  // for each subject
+  bool groups_subjects = false;                    // rather than list all hits by score
+  const Statistics* statistics = nullptr;          // set where hits must be near the best
+  double top_percent = 0;
 };
 
-/// One query's best rows so far. The rows that it ends with do not depend on the order of adding.
+/// One query's best rows so far. The rows that it ends with depend neither on the order of adding
+/// nor on repeats, which come when work is redone after a restart.
 class HitList {
  public:
-  /// Adds `hit` with the text that write(text) appends.
-  template <class Write>
-  void add(Hit hit, const Culling& culling, Write write) {
-    hit.text_begin = std::ssize(text_);
-    write(text_);
-    hit.text_size = text_.size() - hit.text_begin;
-    hits_.push_back(hit);
-    if (hits_.size() > thinned_size_ + std::max(thinned_size_, culling.max_targets) / 4 &&
-        hits_.size() > culling.max_targets)
-      thin(culling);
-  }
+  void add(Hit hit, std::string_view text, const Culling& culling);
 
   /// No hit with a lower score can be reported.
   int least_score() const { return least_score_; }
 
-  /// Drops the hits that can no longer be reported, and puts the rest in order.
+  /// Drops the hits that can no longer be reported, and puts the rest in order. Where subjects are
+  /// kept whole, add() never calls it, and the caller must first have added all of a subject's
+  /// hits.
   void thin(const Culling& culling);
-  /// Appends the rows to report, best first, and returns their count.
-  std::size_t finish(const Culling& culling, std::string& output);
+  /// Leaves the hits to report, in their order.
+  void finish(const Culling& culling);
 
   std::span<const Hit> hits() const { return hits_; }
   std::string_view text_of(const Hit& hit) const {
@@ -56,6 +64,8 @@ class HitList {
   }
 
  private:
+  void sort_distinct();
+  void keep_best_hits(const Culling& culling);
   void drop_unused_text();
 
   std::vector<Hit> hits_;

@@ -1,77 +1,73 @@
 #include "search/scoring/scoring.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cctype>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "search/scoring/matrices.hpp"
 
 namespace tercet::search {
 namespace {
 
-constexpr int matrix_letters = 25;
+const Matrix& matrix_called(std::string_view name) {
+  const auto upper = [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); };
+  std::vector<std::string_view> names;
+  for (const Matrix& matrix : matrices()) {
+    if (std::ranges::equal(name, matrix.name, {}, upper)) return matrix;
+    names.push_back(matrix.name);
+  }
+  throw InputError("--matrix {}: expected one of {}", excerpt(name), fmt::join(names, " "));
+}
 
-// Henikoff and Henikoff (1992), in half bits, in the order of `amino_acids`.
-// clang-format off
-constexpr std::int8_t blosum62_matrix[matrix_letters][matrix_letters] = {
-    { 4,-1,-2,-2, 0,-1,-1, 0,-2,-1,-1,-1,-1,-2,-1, 1, 0,-3,-2, 0,-2,-1,-1,-1,-4},
-    {-1, 5, 0,-2,-3, 1, 0,-2, 0,-3,-2, 2,-1,-3,-2,-1,-1,-3,-2,-3,-1,-2, 0,-1,-4},
-    {-2, 0, 6, 1,-3, 0, 0, 0, 1,-3,-3, 0,-2,-3,-2, 1, 0,-4,-2,-3, 4,-3, 0,-1,-4},
-    {-2,-2, 1, 6,-3, 0, 2,-1,-1,-3,-4,-1,-3,-3,-1, 0,-1,-4,-3,-3, 4,-3, 1,-1,-4},
-    { 0,-3,-3,-3, 9,-3,-4,-3,-3,-1,-1,-3,-1,-2,-3,-1,-1,-2,-2,-1,-3,-1,-3,-1,-4},
-    {-1, 1, 0, 0,-3, 5, 2,-2, 0,-3,-2, 1, 0,-3,-1, 0,-1,-2,-1,-2, 0,-2, 4,-1,-4},
-    {-1, 0, 0, 2,-4, 2, 5,-2, 0,-3,-3, 1,-2,-3,-1, 0,-1,-3,-2,-2, 1,-3, 4,-1,-4},
-    { 0,-2, 0,-1,-3,-2,-2, 6,-2,-4,-4,-2,-3,-3,-2, 0,-2,-2,-3,-3,-1,-4,-2,-1,-4},
-    {-2, 0, 1,-1,-3, 0, 0,-2, 8,-3,-3,-1,-2,-1,-2,-1,-2,-2, 2,-3, 0,-3, 0,-1,-4},
-    {-1,-3,-3,-3,-1,-3,-3,-4,-3, 4, 2,-3, 1, 0,-3,-2,-1,-3,-1, 3,-3, 3,-3,-1,-4},
-    {-1,-2,-3,-4,-1,-2,-3,-4,-3, 2, 4,-2, 2, 0,-3,-2,-1,-2,-1, 1,-4, 3,-3,-1,-4},
-    {-1, 2, 0,-1,-3, 1, 1,-2,-1,-3,-2, 5,-1,-3,-1, 0,-1,-3,-2,-2, 0,-3, 1,-1,-4},
-    {-1,-1,-2,-3,-1, 0,-2,-3,-2, 1, 2,-1, 5, 0,-2,-1,-1,-1,-1, 1,-3, 2,-1,-1,-4},
-    {-2,-3,-3,-3,-2,-3,-3,-3,-1, 0, 0,-3, 0, 6,-4,-2,-2, 1, 3,-1,-3, 0,-3,-1,-4},
-    {-1,-2,-2,-1,-3,-1,-1,-2,-2,-3,-3,-1,-2,-4, 7,-1,-1,-4,-3,-2,-2,-3,-1,-1,-4},
-    { 1,-1, 1, 0,-1, 0, 0, 0,-1,-2,-2, 0,-1,-2,-1, 4, 1,-3,-2,-2, 0,-2, 0,-1,-4},
-    { 0,-1, 0,-1,-1,-1,-1,-2,-2,-1,-1,-1,-1,-2,-1, 1, 5,-2,-2, 0,-1,-1,-1,-1,-4},
-    {-3,-3,-4,-4,-2,-2,-3,-2,-2,-3,-2,-3,-1, 1,-4,-3,-2,11, 2,-3,-4,-2,-2,-1,-4},
-    {-2,-2,-2,-3,-2,-1,-2,-3, 2,-1,-1,-2,-1, 3,-3,-2,-2, 2, 7,-1,-3,-1,-2,-1,-4},
-    { 0,-3,-3,-3,-1,-2,-2,-3,-3, 3, 1,-2, 1,-1,-2,-2, 0,-3,-1, 4,-3, 2,-2,-1,-4},
-    {-2,-1, 4, 4,-3, 0, 1,-1, 0,-3,-4, 0,-3,-3,-2, 0,-1,-4,-3,-3, 4,-3, 0,-1,-4},
-    {-1,-2,-3,-3,-1,-2,-3,-4,-3, 3, 3,-3, 2, 0,-3,-2,-1,-2,-1, 2,-3, 3,-3,-1,-4},
-    {-1, 0, 0, 1,-3, 4, 4,-2, 0,-3,-3, 1,-1,-3,-1, 0,-1,-2,-2,-2, 0,-3, 4,-1,-4},
-    {-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1,-4},
-    {-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4, 1}};
-// clang-format on
+const GapCosts& gap_costs_of(const Matrix& matrix, const ScoringChoice& choice) {
+  const int open = choice.gap_open.value_or(matrix.gap_costs[0].open);
+  const int extend = choice.gap_extend.value_or(matrix.gap_costs[0].extend);
+  std::string known;
+  for (const GapCosts& costs : matrix.gap_costs) {
+    if (costs.open == open && costs.extend == extend) return costs;
+    known += fmt::format(" {}/{}", costs.open, costs.extend);
+  }
+  throw InputError("--gapopen {} --gapextend {}: {} has e-values only for{}", open, extend,
+                   matrix.name, known);
+}
 
 /// Selenocysteine scores as cysteine, and pyrrolysine as an unknown residue.
 int matrix_index(Residue letter) {
   if (letter == residue_of('U')) return residue_of('C');
-  return letter < matrix_letters ? letter : unknown_residue;
+  return letter < Matrix::letters ? letter : unknown_residue;
 }
 
-int score_of_codes(Residue query, Residue subject) {
+int score_of_codes(const Matrix& matrix, Residue query, Residue subject) {
   constexpr int padding_score = -20;
   if (without_flags(query) == padding_residue || subject == padding_residue) return padding_score;
-  return blosum62_matrix[matrix_index(without_flags(query))][matrix_index(subject)];
+  return matrix.score(matrix_index(without_flags(query)), matrix_index(subject));
 }
 
-Scoring make_blosum62() {
+}  // namespace
+
+Scoring make_scoring(const ScoringChoice& choice) {
+  const Matrix& matrix = matrix_called(choice.matrix);
+  const GapCosts& gaps = gap_costs_of(matrix, choice);
   Scoring scoring{.rows = {},
-                  .gap_open = 11,
-                  .gap_extend = 1,
-                  .gumbel = {.lambda = 0.267,
-                             .k = 0.041,
-                             .a = 1.9,
-                             .alpha = 42.6028,
-                             .sigma = 43.6362,
-                             .ungapped_a = 0.7916,
-                             .ungapped_alpha = 4.96466}};
+                  .gap_open = gaps.open,
+                  .gap_extend = gaps.extend,
+                  .gumbel = {gaps.lambda, gaps.k, gaps.a, gaps.alpha, gaps.sigma, matrix.ungapped_a,
+                             matrix.ungapped_alpha}};
   for (int query = 0; query < residue_codes; ++query) {
     for (int subject = 0; subject < letter_codes; ++subject) {
-      scoring.rows[query][subject] = static_cast<std::int8_t>(score_of_codes(query, subject));
+      scoring.rows[query][subject] =
+          static_cast<std::int8_t>(score_of_codes(matrix, query, subject));
     }
   }
   return scoring;
 }
 
-}  // namespace
-
 const Scoring& blosum62() {
-  static const Scoring scoring = make_blosum62();
+  static const Scoring scoring = make_scoring({});
   return scoring;
 }
 

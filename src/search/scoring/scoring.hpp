@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 #include "search/alphabet.hpp"
 
@@ -31,7 +33,15 @@ struct Scoring {
   GumbelParameters gumbel;
 };
 
-/// With BLAST's gap costs, 11 + length.
+struct ScoringChoice {
+  std::string matrix = "BLOSUM62";
+  std::optional<int> gap_open = {};  // by default BLAST's for the matrix
+  std::optional<int> gap_extend = {};
+};
+
+/// Refuses a matrix or gap costs for which BLAST has no statistics.
+Scoring make_scoring(const ScoringChoice& choice);
+/// With gap costs of 11 + length. Seeds and masking always use it, as the index does.
 const Scoring& blosum62();
 
 /// Consecutive query residues with the composition correction to each one's scores.

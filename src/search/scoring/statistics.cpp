@@ -31,6 +31,12 @@ double Statistics::bit_score(int score) const {
   return (gumbel_.lambda * score - std::log(gumbel_.k)) / std::numbers::ln2;
 }
 
+int Statistics::score_reaching(double bits) const {
+  constexpr double rounding_error = 1e-9;
+  const double score = (bits * std::numbers::ln2 + std::log(gumbel_.k)) / gumbel_.lambda;
+  return static_cast<int>(std::clamp(std::ceil(score - rounding_error), 1.0, 1e9));
+}
+
 double Statistics::evalue(int score, double query_length, double subject_length) const {
   const auto moment = [&](double slope, double ungapped_slope) {
     return slope * score + twice_gap_cost_ * (ungapped_slope - slope);

@@ -13,6 +13,8 @@ class Statistics {
   Statistics(const Scoring& scoring, std::uint64_t database_residues);
 
   double bit_score(int score) const;
+  /// The least score with at least this bit score, and at least 1.
+  int score_reaching(double bits) const;
   double evalue(int score, double query_length, double subject_length) const;
   /// The least score that reaches `max_evalue` against a short subject, where it takes least.
   int least_score(double max_evalue, double query_length) const;
