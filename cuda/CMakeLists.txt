@@ -32,3 +32,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_options}>"
 
 tercet_gpu_plugin(tercet_cuda)
 target_link_libraries(tercet_cuda PRIVATE CUDA::cudart_static CUDA::cublas)
+
+if(TERCET_TESTS)
+  add_subdirectory(benchmark)
+endif()

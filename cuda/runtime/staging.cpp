@@ -17,32 +17,49 @@ Staging::Buffer& Staging::next_buffer(std::size_t bytes) {
   return buffer;
 }
 
-void Staging::upload_bytes(std::span<const std::byte> from, std::byte* to, Stream& stream) {
-  for (std::size_t done = 0; done < from.size(); done += piece_bytes_) {
-    const auto piece = from.subspan(done, std::min(piece_bytes_, from.size() - done));
-    Buffer& buffer = next_buffer(piece.size());
-    std::ranges::copy(piece, buffer.bytes.data());
-    stream.copy(buffer.bytes.data(), to + done, piece.size());
+std::vector<Staging::Runs> Staging::pieces_of(const Runs& whole) const {
+  const std::size_t step = piece_bytes_ / std::clamp<std::size_t>(whole.length, 1, piece_bytes_);
+  std::vector<Runs> pieces;
+  for (std::size_t run = 0; run < whole.count; run += step) {
+    for (std::size_t done = 0; done < whole.length; done += piece_bytes_) {
+      pieces.push_back({whole.from + run * whole.from_stride + done, whole.from_stride,
+                        whole.to + run * whole.to_stride + done, whole.to_stride,
+                        std::min(piece_bytes_, whole.length - done),
+                        std::min(step, whole.count - run)});
+    }
+  }
+  return pieces;
+}
+
+void Staging::upload_bytes(const Runs& whole, Stream& stream) {
+  for (const auto& [from, from_stride, to, to_stride, length, count] : pieces_of(whole)) {
+    Buffer& buffer = next_buffer(length * count);
+    for (std::size_t run = 0; run < count; ++run)
+      std::copy_n(from + run * from_stride, length, buffer.bytes.data() + run * length);
+    stream.copy_runs(buffer.bytes.data(), length, to, to_stride, length, count);
     stream.mark(buffer.copied);
   }
 }
 
-void Staging::download_bytes(const std::byte* from, std::span<std::byte> to, Stream& stream) {
+void Staging::download_bytes(const Runs& whole, Stream& stream) {
   Buffer* arriving = nullptr;
-  std::span<std::byte> destination;
+  Runs awaited{};
   const auto deliver = [&] {
     if (arriving == nullptr) return;
     arriving->copied.wait();
-    std::copy_n(arriving->bytes.data(), destination.size(), destination.begin());
+    for (std::size_t run = 0; run < awaited.count; ++run) {
+      std::copy_n(arriving->bytes.data() + run * awaited.length, awaited.length,
+                  awaited.to + run * awaited.to_stride);
+    }
   };
-  for (std::size_t done = 0; done < to.size(); done += piece_bytes_) {
-    const auto piece = to.subspan(done, std::min(piece_bytes_, to.size() - done));
-    Buffer& buffer = next_buffer(piece.size());
-    stream.copy(from + done, buffer.bytes.data(), piece.size());
+  for (const Runs& piece : pieces_of(whole)) {
+    Buffer& buffer = next_buffer(piece.length * piece.count);
+    stream.copy_runs(piece.from, piece.from_stride, buffer.bytes.data(), piece.length, piece.length,
+                     piece.count);
     stream.mark(buffer.copied);
     deliver();
     arriving = &buffer;
-    destination = piece;
+    awaited = piece;
   }
   deliver();
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <span>
+#include <vector>
 
 #include "cuda/runtime/memory.hpp"
 #include "cuda/runtime/stream.hpp"
@@ -17,13 +18,26 @@ class Staging {
   /// Returns once `from` has been read; the last pieces may still be on their way.
   template <class T>
   void upload(std::span<const T> from, T* to, Stream& stream) {
-    upload_bytes(std::as_bytes(from), reinterpret_cast<std::byte*>(to), stream);
+    upload_runs(from.data(), from.size(), to, from.size(), from.size(), 1, stream);
   }
 
   /// Returns once `to` is complete.
   template <class T>
   void download(const T* from, std::span<T> to, Stream& stream) {
-    download_bytes(reinterpret_cast<const std::byte*>(from), std::as_writable_bytes(to), stream);
+    download_runs(from, to.size(), to.data(), to.size(), to.size(), 1, stream);
+  }
+
+  /// The same for `runs` runs of `length` elements, whose starts lie a stride apart.
+  template <class T>
+  void upload_runs(const T* from, std::size_t from_stride, T* to, std::size_t to_stride,
+                   std::size_t length, std::size_t runs, Stream& stream) {
+    upload_bytes(runs_of(from, from_stride, to, to_stride, length, runs), stream);
+  }
+
+  template <class T>
+  void download_runs(const T* from, std::size_t from_stride, T* to, std::size_t to_stride,
+                     std::size_t length, std::size_t runs, Stream& stream) {
+    download_bytes(runs_of(from, from_stride, to, to_stride, length, runs), stream);
   }
 
  private:
@@ -32,8 +46,30 @@ class Staging {
     Event copied;
   };
 
-  void upload_bytes(std::span<const std::byte> from, std::byte* to, Stream& stream);
-  void download_bytes(const std::byte* from, std::span<std::byte> to, Stream& stream);
+  struct Runs {
+    const std::byte* from;
+    std::size_t from_stride;
+    std::byte* to;
+    std::size_t to_stride;
+    std::size_t length;
+    std::size_t count;
+  };
+
+  template <class T>
+  static Runs runs_of(const T* from, std::size_t from_stride, T* to, std::size_t to_stride,
+                      std::size_t length, std::size_t runs) {
+    return {reinterpret_cast<const std::byte*>(from),
+            from_stride * sizeof(T),
+            reinterpret_cast<std::byte*>(to),
+            to_stride * sizeof(T),
+            length * sizeof(T),
+            runs};
+  }
+
+  /// Whole runs, or parts of one, that each fit in a buffer.
+  std::vector<Runs> pieces_of(const Runs& whole) const;
+  void upload_bytes(const Runs& whole, Stream& stream);
+  void download_bytes(const Runs& whole, Stream& stream);
   /// The buffer used less recently, once its last copy is over.
   Buffer& next_buffer(std::size_t bytes);
 

@@ -59,7 +59,7 @@ qr::DistributedMatrix distributed(Rows rows, Placement placement, Communicator& 
                                   int threads) {
   const qr::GridShape shape = qr::choose_grid(placement.total, rows.columns, ranks.size());
   const Index block =
-      ranks.broadcast_value(qr::choose_block_size(placement.total, rows.columns, shape, threads));
+      ranks.broadcast_value(qr::choose_block_size(placement.total, rows.columns, shape, {threads}));
   qr::DistributedMatrix matrix(qr::Grid(ranks, shape), placement.total, rows.columns, block);
   deal_out(rows, placement, matrix.view(), threads);
   return matrix;

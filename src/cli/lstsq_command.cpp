@@ -32,17 +32,30 @@ class LstsqCommand final : public Command {
   }
 
   std::vector<std::string> files() const override { return {inputs_[0], inputs_[1], output_}; }
+  bool can_resume() const override { return true; }
 
   void run(Run& run) override {
     qr::MatrixWriter writer(output_, inputs_, run.ranks, run.threads);
+    Checkpoint checkpoint(run.checkpoint, identity(), run.ranks);
+    qr::Restart restart(checkpoint, run.deadline, run.ranks);
     auto [a, b] = load(run);
-    const qr::Solution solution = solve(std::move(a), b, run);
+    const qr::Solution solution = solve(std::move(a), b, restart, run);
     writer.write(solution.x.view());
     writer.commit();
+    checkpoint.finish();
     report(solution, run);
   }
 
  private:
+  Identity identity() const {
+    Identity identity = matrix_options_.identity("lstsq");
+    identity.add_file("A", inputs_[0]);
+    identity.add_file("b", inputs_[1]);
+    identity.add("--rcond", has_rcond_ ? fmt::format("{}", rcond_) : "default");
+    identity.add("--no-refine", no_refine_);
+    return identity;
+  }
+
   std::pair<qr::DistributedMatrix, qr::DistributedMatrix> load(Run& run) {
     qr::MatrixReader a_file(inputs_[0], run.ranks, run.threads, matrix_options_.header());
     qr::MatrixReader b_file(inputs_[1], run.ranks, run.threads, matrix_options_.header());
@@ -52,6 +65,7 @@ class LstsqCommand final : public Command {
                                    inputs_[0], size_.rows, size_.columns, inputs_[1], b_file.rows(),
                                    b_file.columns()));
     }
+    matrix_options_.choose_processors(size_, run);
     const double vectors = MatrixSize{size_.rows + size_.columns, b_file.columns()}.entries();
     qr::DistributedMatrix a = matrix_options_.allocate(size_, 2, vectors, run);
     held_entries_ = 2 * size_.entries() + vectors;
@@ -61,23 +75,26 @@ class LstsqCommand final : public Command {
     return {std::move(a), std::move(b)};
   }
 
-  qr::Solution solve(qr::DistributedMatrix a, const qr::DistributedMatrix& b, Run& run) const {
+  qr::Solution solve(qr::DistributedMatrix a, const qr::DistributedMatrix& b, qr::Restart& restart,
+                     Run& run) const {
     Progress progress("solving");
     qr::SolveSettings settings{.factorisation = matrix_options_.settings(run),
                                .refine = !no_refine_,
-                               .monitor = monitor_of(run, progress)};
+                               .monitor = monitor_of(run, progress),
+                               .restart = &restart};
     if (has_rcond_) settings.rcond = rcond_;
     settings.reserve = [&](double entries) {
       require_memory(size_, (held_entries_ + entries) / run.ranks.size(), run);
     };
     const Stopwatch watch;
     qr::Solution solution =
-        qr::solve_least_squares(std::move(a), b, settings, *qr::cpu_backend(run.threads));
+        qr::solve_least_squares(std::move(a), b, settings, matrix_options_.backend());
     run.report.result["solve_seconds"] = watch.seconds();
     return solution;
   }
 
   void report(const qr::Solution& solution, Run& run) const {
+    matrix_options_.report_gpu_share(run);
     run.report.problem["right_hand_sides"] = solution.x.columns().size;
     run.report.result["rank"] = solution.rank;
     run.report.result["condition_estimate"] = solution.condition;

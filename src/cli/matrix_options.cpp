@@ -47,6 +47,25 @@ void MatrixOptions::declare(Options& options) {
                  "the order of tasks (default: critical-path)");
 }
 
+Identity MatrixOptions::identity(const std::string& command) const {
+  constexpr std::array header_words{"detect", "yes", "no"};
+  Identity identity(command, qr::Restart::state_format);
+  identity.add("--header", header_words[static_cast<int>(header_)]);
+  return identity;
+}
+
+void MatrixOptions::choose_processors(MatrixSize size, Run& run) {
+  processors_ = qr::choose_processors(size.rows, size.columns, run.threads, run.gpus, run.ranks);
+}
+
+void MatrixOptions::report_gpu_share(Run& run) const {
+  if (processors_.card_bytes == 0) return;
+  const auto [on_cards, on_cpu] = backend().workload();
+  const double share = on_cards > 0 ? on_cards / (on_cards + on_cpu) : 0;
+  run.report.result["gpu_work_share"] =
+      run.ranks.allreduce_value(share, Reduction::sum) / run.ranks.size();
+}
+
 qr::DistributedMatrix MatrixOptions::allocate(MatrixSize size, int copies, double other_entries,
                                               Run& run) const {
   const qr::GridShape shape =
@@ -56,8 +75,7 @@ qr::DistributedMatrix MatrixOptions::allocate(MatrixSize size, int copies, doubl
                                  shape.columns, shape.rows * shape.columns, run.ranks.size()));
   }
   const qr::Index block = run.ranks.broadcast_value(
-      block_size_ > 0 ? block_size_
-                      : qr::choose_block_size(size.rows, size.columns, shape, run.threads));
+      qr::choose_block_size(size.rows, size.columns, shape, settings(run)));
   const MatrixSize largest_share{qr::Axis{size.rows, block, shape.rows}.local_size(),
                                  qr::Axis{size.columns, block, shape.columns}.local_size()};
   require_memory(size, copies * largest_share.entries() + other_entries / run.ranks.size(), run);
@@ -84,7 +102,7 @@ void require_memory(MatrixSize size, double entries, Run& run) {
 qr::Monitor monitor_of(const Run& run, Progress& progress) {
   return [&run, &progress](double fraction) {
     progress.update(fraction);
-    return run.deadline.passed();
+    return run.checkpoint.folder.empty() && run.deadline.passed();
   };
 }
 

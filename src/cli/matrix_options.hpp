@@ -6,8 +6,9 @@
 
 #include "cli/command.hpp"
 #include "core/progress.hpp"
-#include "qr/factor/factor.hpp"
+#include "cuda/host/qr_backend.hpp"
 #include "qr/io/dialect.hpp"
+#include "qr/restart/restart.hpp"
 
 namespace tercet::cli {
 
@@ -30,7 +31,17 @@ class MatrixOptions {
   void declare(Options& options);
 
   qr::Header header() const { return header_; }
-  qr::Settings settings(const Run& run) const { return {run.threads, block_size_, schedule_}; }
+  qr::Settings settings(const Run& run) const {
+    return {run.threads, block_size_, schedule_, processors_.card_bytes};
+  }
+  /// What identifies a run of `command` on these options; the caller adds its own.
+  Identity identity(const std::string& command) const;
+
+  /// Collective. Call it before allocate(), as the block size follows from it.
+  void choose_processors(MatrixSize size, Run& run);
+  qr::Backend& backend() const { return *processors_.backend; }
+  /// Collective. Reports how much of the work the GPUs did, if there are any.
+  void report_gpu_share(Run& run) const;
 
   /// Collective. Zeros, on the grid and in the blocks that suit the size. First makes sure that
   /// `copies` such matrices and `other_entries` more would fit.
@@ -41,12 +52,13 @@ class MatrixOptions {
   qr::Index block_size_ = 0;
   qr::Schedule schedule_ = qr::Schedule::critical_path;
   qr::Header header_ = qr::Header::detect;
+  qr::Processors processors_;
 };
 
 /// Collective. Refuses work on a matrix for which this rank would hold `entries` doubles.
 void require_memory(MatrixSize size, double entries, Run& run);
 
-/// Shows progress, and stops at the run's deadline.
+/// Shows progress. Abandons the work at the run's deadline, unless a checkpoint is to save it.
 qr::Monitor monitor_of(const Run& run, Progress& progress);
 
 }  // namespace tercet::cli

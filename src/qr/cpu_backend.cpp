@@ -8,40 +8,32 @@ namespace {
 
 using kernels::Shape;
 
-class HostMemory final : public Resident {
- public:
-  explicit HostMemory(View view) : view_(view) {}
-  View view() const override { return view_; }
-  void copy_back() override {}
-
- private:
-  View view_;
-};
-
-/// Calls body(rows, shape) on slices of a few milliseconds' work, polling after each. On one rank
-/// the slice at the top of V has a triangle of zeros.
+/// Calls body(rows, shape) on slices of a few milliseconds' work, polling after each. Only the
+/// slice at the top of V has the shape `at_top`.
 template <class Body>
-void in_slices(Range rows, Index work_a_row, bool has_triangle, const Poll& poll,
-               const Body& body) {
+void in_slices(Range rows, Index work_a_row, Shape at_top, const Poll& poll, const Body& body) {
   constexpr Index slice_work = 100'000'000;
   const Index step = poll ? round_up(slice_work / work_a_row + 1, 256) : rows.size();
   for (Index top = rows.begin; top < rows.end; top += step) {
-    body(Range{top, std::min(rows.end, top + step)},
-         has_triangle && top == 0 ? Shape::lower : Shape::dense);
+    body(Range{top, std::min(rows.end, top + step)}, top == 0 ? at_top : Shape::dense);
     if (poll) poll();
   }
 }
 
-class CpuBackend final : public Backend {
+class CpuBackend final : public Backend, public PanelBackend {
  public:
   explicit CpuBackend(int threads) : threads_(threads) {}
 
-  bool is_host() const override { return true; }
-  std::unique_ptr<Resident> attach(View host) override {
-    return std::make_unique<HostMemory>(host);
+  std::unique_ptr<Resident> attach(View /*host*/, Index /*block*/) override {
+    return std::make_unique<Resident>();
+  }
+  std::unique_ptr<Resident> attach_reflectors(ConstView /*host*/) override {
+    return std::make_unique<Resident>();
   }
   Backend& worker(int /*index*/) override { return single_thread(); }
+  void with_panel(View panel, const PanelWork& work) override { work(*this, panel); }
 
+  void edit(View part, const std::function<void(View)>& body) override { body(part); }
   void read(ConstView from, View host) override { write(from, host); }
   void write(ConstView host, View to) override {
     for_rows(to.rows, to.columns,
@@ -54,9 +46,7 @@ class CpuBackend final : public Backend {
   }
 
   Matrix cross_product(ConstView a, ConstView b) override {
-    return sum_over_rows(a, b.columns, [&](Range rows, View sum) {
-      kernels::add_transposed_product(a.row_block(rows), b.row_block(rows), sum);
-    });
+    return transposed_product(a, b, Shape::dense, {});
   }
 
   Matrix column_magnitudes(ConstView a) override {
@@ -83,18 +73,24 @@ class CpuBackend final : public Backend {
     });
   }
 
+  void finish_reflection(const BlockReflector& h, Apply apply, ConstView host_product,
+                         View c) override {
+    subtract_product(h.v, times_t(h.t_transposed, apply, host_product), c, Shape::dense, {});
+  }
+
+  /// c -= V (op(T) (Vᵀ c)).
   void reflect(const BlockReflector& h, Apply apply, View c, Communicator& down,
                const Poll& poll) override {
+    if (down.size() > 1) return reflect_with_others(h, apply, c, down, poll);
     // Threads take columns where each gets enough to pay for packing V itself; otherwise rows.
     constexpr Index fewest_columns = 96;
-    constexpr Index most_columns = 1200;
-    const bool by_columns =
-        down.size() == 1 && c.columns >= fewest_columns * threads_ && c.rows < 8 * c.columns;
-    const int teams = by_columns ? threads_ : 1;
-    const Index slabs = round_up(ceiling_divide(c.columns, most_columns), teams);
-    for_parts(slabs, teams, [&](Index slab) {
-      (by_columns ? single_thread() : *this)
-          .reflect_slab(h, apply, c.column_block(share(c.columns, slab, slabs, 6)), down, poll);
+    const bool by_columns = c.columns >= fewest_columns * threads_ && c.rows < 8 * c.columns;
+    CpuBackend& team = by_columns ? single_thread() : *this;
+    for_slabs(c.columns, by_columns ? threads_ : 1, [&](Range columns) {
+      const View slab = c.column_block(columns);
+      const Matrix product = team.transposed_product(h.v, slab, Shape::lower, poll);
+      team.subtract_product(h.v, team.times_t(h.t_transposed, apply, product), slab, Shape::lower,
+                            poll);
     });
   }
 
@@ -104,20 +100,40 @@ class CpuBackend final : public Backend {
     return backend;
   }
 
-  /// c -= V (op(T) (Vᵀ c)).
-  void reflect_slab(const BlockReflector& h, Apply apply, View c, Communicator& down,
-                    const Poll& poll) {
-    const bool has_triangle = down.size() == 1;
-    Matrix product = sum_over_rows(h.v, c.columns, [&](Range part, View sum) {
-      in_slices(part, h.v.columns * c.columns, has_triangle, poll, [&](Range rows, Shape shape) {
-        kernels::add_transposed_product(h.v.row_block(rows), c.row_block(rows), sum, shape);
-      });
+  /// Calls body(columns) on slabs whose product with Vᵀ stays in the cache, `teams` at a time.
+  template <class Body>
+  static void for_slabs(Index columns, int teams, const Body& body) {
+    constexpr Index most_columns = 1200;
+    const Index slabs = round_up(ceiling_divide(columns, most_columns), teams);
+    for_parts(slabs, teams, [&](Index slab) { body(share(columns, slab, slabs, 6)); });
+  }
+
+  void reflect_with_others(const BlockReflector& h, Apply apply, View c, Communicator& down,
+                           const Poll& poll) const {
+    Matrix product(h.v.columns, c.columns);
+    for_slabs(c.columns, 1, [&](Range columns) {
+      copy(transposed_product(h.v, c.column_block(columns), Shape::dense, poll),
+           product.view().column_block(columns));
     });
     sum_over(down, product);
-    const Matrix weights = times_t(h.t_transposed, apply, product);
-    for_rows(c.rows, h.v.columns * c.columns, [&](Range part) {
-      in_slices(part, h.v.columns * c.columns, has_triangle, poll, [&](Range rows, Shape shape) {
-        kernels::add_product(-1, h.v.row_block(rows), weights, c.row_block(rows), shape);
+    for_slabs(c.columns, 1, [&](Range columns) {
+      subtract_product(h.v, times_t(h.t_transposed, apply, product.view().column_block(columns)),
+                       c.column_block(columns), Shape::dense, poll);
+    });
+  }
+
+  Matrix transposed_product(ConstView v, ConstView c, Shape top, const Poll& poll) const {
+    return sum_over_rows(v, c.columns, [&](Range part, View sum) {
+      in_slices(part, v.columns * c.columns, top, poll, [&](Range rows, Shape shape) {
+        kernels::add_transposed_product(v.row_block(rows), c.row_block(rows), sum, shape);
+      });
+    });
+  }
+
+  void subtract_product(ConstView v, ConstView weights, View c, Shape top, const Poll& poll) const {
+    for_rows(c.rows, v.columns * c.columns, [&](Range part) {
+      in_slices(part, v.columns * c.columns, top, poll, [&](Range rows, Shape shape) {
+        kernels::add_product(-1, v.row_block(rows), weights, c.row_block(rows), shape);
       });
     });
   }

@@ -1,3 +1,6 @@
 find_package(LAPACK REQUIRED)
 tercet_tests(qr tercet::qr LAPACK::LAPACK)
 add_dependencies(qr_tests tercet)
+if(TERCET_EMULATION)
+  add_dependencies(qr_tests tercet_cuda_emulated)
+endif()

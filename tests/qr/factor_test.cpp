@@ -155,7 +155,7 @@ TEST(OrthogonalFactorOnRanks, ThinQTimesRIsA) {
       const DistributedMatrix r = a.clone(1);
       keep_upper(r.view());
       const DistributedView q = form_q(qr, *backend);
-      EXPECT_LT(orthogonality_ratio(q, *backend), 3);
+      EXPECT_LT(orthogonality_ratio(q, 2), 3);
       const Matrix top = gathered(r.view().block({0, q.columns.size}, {0, columns}));
       EXPECT_LT(distance(product(gathered(q), top), whole), 1e-13);
     }
@@ -172,7 +172,7 @@ TEST(OrthogonalFactorOnRanks, TheRatiosNoticeOneWrongEntry) {
     EXPECT_GT(residual_ratio(qr, distribute(whole, grid, 8).view(), *backend, 1), acceptable_ratio);
     const DistributedView q = form_q(qr, *backend);
     fill(q.block({50, 51}, {30, 31}).local, 0);
-    EXPECT_GT(orthogonality_ratio(q, *backend), acceptable_ratio);
+    EXPECT_GT(orthogonality_ratio(q, 2), acceptable_ratio);
   });
 }
 

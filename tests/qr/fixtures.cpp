@@ -30,17 +30,6 @@ double absolute_sum(std::span<const double> values) {
   return std::isnan(sum) ? HUGE_VAL : sum;
 }
 
-Matrix explicit_q(ConstView factors, std::span<const double> tau) {
-  const int m = static_cast<int>(factors.rows);
-  const int k = static_cast<int>(tau.size());
-  const int lwork = 64 * k;
-  Matrix q(factors.column_block({0, k}));
-  std::vector<double> work(lwork);
-  int info = 0;
-  dorgqr_(&m, &k, &k, q.values().data(), &m, tau.data(), work.data(), &lwork, &info);
-  return q;
-}
-
 }  // namespace
 
 void on_each_grid(const std::function<void(const Grid&)>& body) {
@@ -132,6 +121,18 @@ double largest_entry(ConstView a) {
       largest = std::isnan(x) ? HUGE_VAL : std::max(largest, std::abs(x));
   }
   return largest;
+}
+
+Matrix explicit_q(ConstView factors, std::span<const double> tau) {
+  const int m = static_cast<int>(factors.rows);
+  const int k = static_cast<int>(tau.size());
+  const int lwork = 64 * k;
+  Matrix q(factors.column_block({0, k}));
+  if (k == 0) return q;
+  std::vector<double> work(lwork);
+  int info = 0;
+  dorgqr_(&m, &k, &k, q.values().data(), &m, tau.data(), work.data(), &lwork, &info);
+  return q;
 }
 
 Ratios judge_factors(ConstView original, ConstView factors, std::span<const double> tau) {

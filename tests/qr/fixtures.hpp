@@ -35,6 +35,9 @@ Matrix product(ConstView a, ConstView b);
 double distance(ConstView a, ConstView b);
 double largest_entry(ConstView a);
 
+/// LAPACK's dorgqr.
+Matrix explicit_q(ConstView factors, std::span<const double> tau);
+
 struct Ratios {
   double residual;       ///< The worst of ‖a - Q r‖ / (m ‖a‖ ε) over the columns.
   double orthogonality;  ///< ‖I - QᵀQ‖₁ / (m ε).

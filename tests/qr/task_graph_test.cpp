@@ -11,7 +11,7 @@ namespace {
 /// The tasks in the order that they start when one runs at a time, as "P0 U0:1 ...".
 std::string serial_order(Schedule schedule, Index blocks_a_side) {
   const Blocks blocks(blocks_a_side * 8, Axis{blocks_a_side * 8}, 8);
-  TaskGraph graph(blocks, schedule, 64);
+  TaskGraph graph(blocks, {.workers = 64, .schedule = schedule});
   std::string order;
   while (const auto task = graph.take()) {
     order += fmt::format(" {}{}", task->is_panel() ? 'P' : 'U', task->step);
@@ -24,7 +24,7 @@ std::string serial_order(Schedule schedule, Index blocks_a_side) {
 
 /// Runs the graph on a virtual clock, checking each task's place. Returns the time that it takes.
 double simulate(const Blocks& blocks, Schedule schedule, std::size_t workers) {
-  TaskGraph graph(blocks, schedule, static_cast<int>(workers));
+  TaskGraph graph(blocks, {.workers = static_cast<int>(workers), .schedule = schedule});
   std::multimap<double, Task> running;
   std::vector<Index> applied(blocks.count());
   double now = 0;
@@ -96,7 +96,7 @@ TEST(TaskGraph, NoPublishedOrderBeatsTheCriticalPathOnAVirtualClock) {
 
 TEST(TaskGraph, UpdatesWaitForOtherRanksPanels) {
   const Blocks blocks(32, Axis{32, 8, 2, 1}, 8);
-  TaskGraph graph(blocks, Schedule::critical_path, 1);
+  TaskGraph graph(blocks, {});
   EXPECT_EQ(graph.take(), std::nullopt);
   graph.arrive(0);
   EXPECT_EQ(graph.take(), (Task{0, 1, 1}));

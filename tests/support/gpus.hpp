@@ -43,9 +43,9 @@ std::string processor_name(const testing::TestParamInfo<Processor>& parameter);
 
 }  // namespace tercet::test
 
-#define TERCET_ON_EACH_PROCESSOR(suite)                                                     \
-  INSTANTIATE_TEST_SUITE_P(                                                                 \
-      , suite,                                                                              \
-      testing::Values(::tercet::test::Processor::cpu, ::tercet::test::Processor::emulation, \
-                      ::tercet::test::Processor::device),                                   \
+#define TERCET_ON_EACH_PROCESSOR(suite)                                                       \
+  INSTANTIATE_TEST_SUITE_P(                                                                   \
+      , suite,                                                                                \
+      ::testing::Values(::tercet::test::Processor::cpu, ::tercet::test::Processor::emulation, \
+                        ::tercet::test::Processor::device),                                   \
       ::tercet::test::processor_name)

@@ -48,15 +48,17 @@ double residual_ratio(const Factorisation& qr, const DistributedView& original, 
   return residual == 0 ? 0 : residual / resolution / static_cast<double>(original.rows.size);
 }
 
-double orthogonality_ratio(const DistributedView& q, Backend& backend) {
+double orthogonality_ratio(const DistributedView& q, int threads) {
   const StageTimer timer("check Q");
   constexpr Index strip_columns = 96;
-  const std::unique_ptr<Resident> resident = backend.attach(q.local);
+  const std::unique_ptr<Backend> cpu = cpu_backend(threads);
   std::vector<double> sums(q.local.columns);
   for (Index first = 0; first < q.columns.size; first += strip_columns) {
     const Range columns{first, std::min(q.columns.size, first + strip_columns)};
-    Matrix strip = shared_columns(q, columns);
-    Matrix products = backend.cross_product(backend.attach(strip)->view(), resident->view());
+    Matrix products;
+    cpu->with_panel(shared_columns(q, columns).view(), [&](PanelBackend& backend, View strip) {
+      products = backend.cross_product(strip, q.local);
+    });
     sum_over(q.grid->down(), products);
     for (Index j = columns.begin; j < columns.end; ++j) {
       if (q.columns.owns(j)) products(j - first, q.columns.local(j)) -= 1;

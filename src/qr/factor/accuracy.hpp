@@ -14,6 +14,6 @@ double residual_ratio(const Factorisation& qr, const DistributedView& original, 
                       int threads);
 
 /// ‖I - QᵀQ‖₁ / (m ε).
-double orthogonality_ratio(const DistributedView& q, Backend& backend);
+double orthogonality_ratio(const DistributedView& q, int threads);
 
 }  // namespace tercet::qr

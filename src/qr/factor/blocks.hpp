@@ -8,10 +8,14 @@ namespace tercet::qr {
 /// the diagonal and are factored in turn; any others are only updated.
 class Blocks {
  public:
-  Blocks(Index rows, const Axis& columns, Index width)
+  /// One more cut is made at `resumed`, where an earlier run with other blocks left off.
+  Blocks(Index rows, const Axis& columns, Index width, Index resumed = 0)
       : rows_(rows), width_(width), axis_(columns) {
     const Index diagonal = std::min(rows, columns.size);
     cut_until(diagonal);
+    if (const auto at = std::ranges::lower_bound(cuts_, resumed); *at != resumed) {
+      cuts_.insert(at, resumed);
+    }
     panels_ = count();
     if (diagonal > 0) cut_until(columns.size);
   }
@@ -23,6 +27,7 @@ class Blocks {
     const auto at = static_cast<std::size_t>(block);
     return {cuts_[at], cuts_[at + 1]};
   }
+  Index columns_before(Index block) const { return cuts_[static_cast<std::size_t>(block)]; }
   Index panel_rows(Index panel) const { return rows_ - columns(panel).begin; }
   int owner(Index block) const { return axis_.owner(columns(block).begin); }
   bool is_mine(Index block) const { return owner(block) == axis_.me; }

@@ -5,12 +5,12 @@
 #include <mutex>
 #include <thread>
 
-#include "core/parallel_for.hpp"
 #include "core/stage_timer.hpp"
 #include "parallel/agreement.hpp"
 #include "qr/factor/panel.hpp"
 #include "qr/factor/panel_exchange.hpp"
 #include "qr/factor/task_graph.hpp"
+#include "qr/matrix/for_columns.hpp"
 
 namespace tercet::qr {
 namespace {
@@ -28,28 +28,30 @@ class SpinLock {
 };
 
 /// Runs one rank's task graph. Until the end, each panel holds V with its ones and zeros written
-/// out, so that an update is two plain products, and R's diagonal blocks wait in `factors_`.
+/// out, so that an update is two plain products, and R's diagonal blocks wait in `r_blocks_`.
 class Execution {
  public:
-  Execution(const DistributedView& resident, const Blocks& blocks, const Plan& plan,
-            Backend& backend, Use use, const Monitor& monitor)
-      : matrix_(resident),
-        blocks_(blocks),
+  Execution(Factorisation& qr, const Plan& plan, Backend& backend, Use use, const Monitor& monitor,
+            const Pause& pause)
+      : qr_(qr),
+        matrix_(qr.matrix),
+        blocks_(qr.blocks),
+        plan_(plan),
         backend_(backend),
-        workers_(plan.workers),
         use_(use),
         monitor_(monitor),
-        graph_(blocks, plan.schedule, plan.workers),
-        exchange_(resident, blocks, backend),
-        factors_(blocks.panels()),
-        reflectors_(blocks.panels()) {
-    if (exchange_.steps() > 0) poll_ = [this] { move_panels(); };
+        pause_(pause),
+        graph_(blocks_, plan, qr.steps),
+        exchange_(matrix_, blocks_, qr.steps, backend),
+        r_blocks_(blocks_.panels()),
+        reflectors_(blocks_.panels()) {
+    if (!exchange_.all_started()) poll_ = [this] { move_panels(); };
   }
 
   void run() {
-    if (workers_ == 1) return work(backend_);
+    if (plan_.workers == 1) return work(backend_);
     std::exception_ptr failure;
-#pragma omp parallel num_threads(workers_)
+#pragma omp parallel num_threads(plan_.workers)
     try {
       work(backend_.worker(omp_get_thread_num()));
     } catch (...) {
@@ -60,15 +62,16 @@ class Execution {
 
   bool stopped() const { return stopped_; }
 
-  /// Puts R's diagonal blocks in place, and gives up the T factors.
-  std::vector<Matrix> finish() {
-    std::vector<Matrix> t_transposed(factors_.size());
-    for (Index step = 0; step < blocks_.panels(); ++step) {
-      if (!blocks_.is_mine(step)) continue;
-      panel(step, backend_).swap_upper(factors_[step].r);
-      t_transposed[step] = std::move(factors_[step].t_transposed);
-    }
-    return t_transposed;
+  /// Collective. Puts R's diagonal blocks in place.
+  void finish() {
+    const Index first = std::exchange(qr_.steps, graph_.end());
+    if (pause_) qr_.steps = matrix_.grid->all().allreduce_value(qr_.steps, Reduction::min);
+    for_parts(plan_.workers, plan_.workers, [&](Index worker) {
+      for (Index step = first + worker; step < qr_.steps; step += plan_.workers) {
+        if (!blocks_.is_mine(step)) continue;
+        swap_upper(qr_.panel(step), r_blocks_[step], backend_.worker(static_cast<int>(worker)));
+      }
+    });
   }
 
  private:
@@ -76,6 +79,7 @@ class Execution {
     while (const std::optional<Task> task = next_task()) {
       if (!stopped_) task->is_panel() ? factor(task->step, backend) : update(*task, backend);
       const std::scoped_lock turn(lock_);
+      if (task->is_panel() && pausing_) graph_.end_at(task->step + exchange_.notice());
       graph_.finish(*task);
     }
     // Other ranks may still need this one's panels, or its part in their broadcasts.
@@ -85,9 +89,14 @@ class Execution {
   void factor(Index step, Backend& backend) {
     const StageTimer timer("panel");
     const bool is_applied = use_ == Use::apply_q || step + 1 < blocks_.count();
-    const Panel columns = panel(step, backend);
-    factors_[step] = factor_panel(columns, is_applied ? Need::whole_t : Need::tau_only);
-    reflectors_[step] = {columns.local, factors_[step].t_transposed};
+    const DistributedView columns = qr_.panel(step);
+    with_panel(columns, backend, [&](Panel panel) {
+      panel.widest_gram = plan_.widest_gram;
+      PanelFactors factors = factor_panel(panel, is_applied ? Need::whole_t : Need::tau_only);
+      r_blocks_[step] = std::move(factors.r);
+      qr_.t_transposed[step] = std::move(factors.t_transposed);
+    });
+    reflectors_[step] = {columns.local, qr_.t_transposed[step]};
   }
 
   void update(const Task& task, Backend& backend) {
@@ -117,15 +126,19 @@ class Execution {
   /// The ranks of a grid column sum within each task, so they must pick the same one: they admit
   /// only the panels that all of them have, and stop together. A stopped run skips its tasks.
   void keep_in_step() {
-    if (exchange_.steps() == 0 && !monitor_) return;
+    if (!poll_ && !monitor_ && !pause_) return;
     const bool stop = stopped_ || (monitor_ && monitor_(fraction_done()));
-    std::array<Index, 2> least{move_panels(), stop ? 0 : 1};
+    const bool pause = pausing_ || (pause_ && pause_());
+    std::array<Index, 3> least{move_panels(), stop ? 0 : 1, pause ? 0 : 1};
     matrix_.grid->down().allreduce(least, Reduction::min);
     stopped_ = least[1] == 0;
-    const std::scoped_lock turn(lock_);
-    for (Index step = graph_.available(); step < least[0] && !blocks_.is_mine(step); ++step) {
-      reflectors_[step] = exchange_.received(step);
-      graph_.arrive(step);
+    pausing_ = least[2] == 0;
+    for (; admitted_ < least[0]; ++admitted_) {
+      if (blocks_.is_mine(admitted_)) continue;
+      reflectors_[admitted_] = exchange_.received(admitted_);
+      const std::scoped_lock turn(lock_);
+      graph_.end_at(exchange_.end());
+      graph_.arrive(admitted_);
     }
   }
 
@@ -134,7 +147,7 @@ class Execution {
     if (!is_main_thread()) return 0;
     exchange_.poll();
     for (std::optional<Index> step; (step = exchange_.next()) && can_broadcast(*step);) {
-      blocks_.is_mine(*step) ? exchange_.start_sending(reflectors_[*step])
+      blocks_.is_mine(*step) ? exchange_.start_sending(reflectors_[*step], graph_end())
                              : exchange_.start_receiving();
     }
     return exchange_.poll();
@@ -144,7 +157,12 @@ class Execution {
     const std::scoped_lock turn(lock_);
     if (blocks_.is_mine(step) && step >= graph_.available()) return false;
     const Index earlier = PanelExchange::predecessor(step);
-    return earlier < 0 || blocks_.is_mine(earlier) || graph_.is_retired(earlier);
+    return earlier < qr_.steps || blocks_.is_mine(earlier) || graph_.is_retired(earlier);
+  }
+
+  Index graph_end() {
+    const std::scoped_lock turn(lock_);
+    return graph_.end();
   }
 
   void wait_for_panels() {
@@ -154,31 +172,31 @@ class Execution {
 
   double fraction_done() {
     const std::scoped_lock turn(lock_);
-    const Index columns = graph_.available() > 0 ? blocks_.columns(graph_.available() - 1).end : 0;
+    const Index columns = blocks_.columns_before(graph_.available());
     return 1 - flops(matrix_.rows.size - columns, matrix_.columns.size - columns) /
                    flops(matrix_.rows.size, matrix_.columns.size);
   }
 
-  Panel panel(Index step, Backend& backend) const {
-    return panel_at(matrix_, blocks_.columns(step), backend);
-  }
-
   bool is_main_thread() const { return std::this_thread::get_id() == main_thread_; }
 
-  DistributedView matrix_;
+  Factorisation& qr_;
+  const DistributedView& matrix_;
   const Blocks& blocks_;
+  const Plan& plan_;
   Backend& backend_;
-  int workers_;
   Use use_;
   const Monitor& monitor_;
+  const Pause& pause_;
   std::thread::id main_thread_ = std::this_thread::get_id();
   SpinLock lock_;  // Guards the graph.
   TaskGraph graph_;
   PanelExchange exchange_;
   Poll poll_;
-  std::vector<PanelFactors> factors_;
+  Index admitted_ = qr_.steps;
+  std::vector<Matrix> r_blocks_;
   std::vector<BlockReflector> reflectors_;
   std::atomic<bool> stopped_ = false;
+  std::atomic<bool> pausing_ = false;
   std::atomic<bool> failed_ = false;
 };
 
@@ -190,20 +208,23 @@ void Factorisation::copy_tau(double* local_tau) const {
   }
 }
 
-Factorisation factor(const DistributedView& matrix, const Plan& plan, Backend& backend, Use use,
-                     const Monitor& monitor) {
-  Factorisation result{matrix, Blocks(matrix.rows.size, matrix.columns, plan.block_size), {}};
-  if (matrix.diagonal() == 0) return result;
-  const std::unique_ptr<Resident> resident = backend.attach(matrix.local);
-  Execution execution({resident->view(), matrix.rows, matrix.columns, matrix.grid}, result.blocks,
-                      plan, backend, use, monitor);
+void continue_factoring(Factorisation& qr, const Plan& plan, Backend& backend, Use use,
+                        const Monitor& monitor, const Pause& pause) {
+  const std::unique_ptr<Resident> resident = backend.attach(qr.matrix.local, plan.block_size);
+  Execution execution(qr, plan, backend, use, monitor, pause);
   execution.run();
-  if (monitor && matrix.grid->all().any(execution.stopped())) {
+  if (monitor && qr.matrix.grid->all().any(execution.stopped())) {
     throw AgreedError(Stopped("stopped before the factorisation was complete"));
   }
-  result.t_transposed = execution.finish();
+  execution.finish();
   resident->copy_back();
-  return result;
+}
+
+Factorisation factor(const DistributedView& matrix, const Plan& plan, Backend& backend, Use use,
+                     const Monitor& monitor) {
+  Factorisation qr(matrix, Blocks(matrix.rows.size, matrix.columns, plan.block_size));
+  if (!qr.is_complete()) continue_factoring(qr, plan, backend, use, monitor, {});
+  return qr;
 }
 
 }  // namespace tercet::qr

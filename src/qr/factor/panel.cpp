@@ -31,12 +31,6 @@ bool is_within(const Panel& panel, Index entries) {
          panel.rows.size * panel.width() <= entries;
 }
 
-Matrix gram_of(const Panel& panel) {
-  Matrix gram = panel.backend->gram(panel.local);
-  sum_over(*panel.down, gram);
-  return gram;
-}
-
 Verdict judge(ConstView gram, Matrix& r) {
   constexpr double slight_skew = 32;
   constexpr double mendable_skew = 1e14;
@@ -59,9 +53,12 @@ void share_factors(const Panel& panel, PanelFactors& factors) {
 }
 
 PanelFactors factor_gathered(const Panel& panel, Need need) {
-  if (panel.rows.parts == 1 && panel.backend->is_host()) return factor_unblocked(panel.local, need);
-  Matrix whole = panel.gather_top(panel.rows.size);
   PanelFactors factors;
+  if (panel.rows.parts == 1) {
+    panel.backend->edit(panel.local, [&](View whole) { factors = factor_unblocked(whole, need); });
+    return factors;
+  }
+  Matrix whole = panel.gather_top(panel.rows.size);
   if (panel.down->is_root()) factors = factor_unblocked(whole, need);
   broadcast(*panel.down, whole, panel.rows.size, panel.width());
   share_factors(panel, factors);
@@ -134,7 +131,7 @@ PanelFactors factor_degenerate(const Panel& panel, double value) {
 PanelFactors factor_preconditioned(const Panel& panel, const Matrix& upper, Need need,
                                    int passes_left) {
   panel.backend->solve_right(panel.local, upper);
-  PanelFactors factors = factor_tall(panel, gram_of(panel), need, passes_left - 1);
+  PanelFactors factors = factor_tall(panel, panel.gram(), need, passes_left - 1);
   Matrix r(panel.width(), panel.width());
   kernels::add_product(1, factors.r, upper, r);
   factors.r = std::move(r);
@@ -173,6 +170,12 @@ PanelFactors factor_tall(const Panel& panel, const Matrix& gram, Need need, int 
 
 }  // namespace
 
+Matrix Panel::gram() const {
+  Matrix sum = backend->gram(local);
+  sum_over(*down, sum);
+  return sum;
+}
+
 Matrix Panel::gather_top(Index count) const {
   Matrix mine(rows.local(count), width());
   backend->read(local.row_block({0, mine.rows()}), mine);
@@ -186,27 +189,23 @@ void Panel::set_top(ConstView top) const {
   });
 }
 
-void Panel::swap_upper(View top) const {
-  rows.for_my_runs({0, top.rows}, [&](Range run, Range local_run) {
-    const auto swap_with = [&](View mine) {
-      for (Index j = run.begin; j < width(); ++j) {
+void swap_upper(const DistributedView& panel, View top, Storage& storage) {
+  panel.rows.for_my_runs({0, top.rows}, [&](Range run, Range local_run) {
+    storage.edit(panel.local.row_block(local_run), [&](View mine) {
+      for (Index j = run.begin; j < top.columns; ++j) {
         std::swap_ranges(&top(run.begin, j), &top(std::min(j + 1, run.end), j), &mine(0, j));
       }
-    };
-    if (backend->is_host()) return swap_with(local.row_block(local_run));
-    Matrix mine(run.size(), width());
-    backend->read(local.row_block(local_run), mine);
-    swap_with(mine);
-    backend->write(mine, local.row_block(local_run));
+    });
   });
 }
 
 PanelFactors factor_panel(const Panel& panel, Need need) {
   constexpr Index quicker_than_one_pass = 12'000;
   if (is_within(panel, quicker_than_one_pass)) return factor_gathered(panel, need);
+  if (panel.width() > panel.widest_gram) return factor_halves(panel, need);
   // Short panels are rarely near orthogonal, and their small matrices cost as much as the rest.
   const bool is_short = panel.rows.size < std::max<Index>(128, 5 * panel.width());
-  if (!is_short) return factor_tall(panel, gram_of(panel), need, most_passes);
+  if (!is_short) return factor_tall(panel, panel.gram(), need, most_passes);
   return panel.width() <= widest_unblocked ? factor_gathered(panel, need)
                                            : factor_halves(panel, need);
 }

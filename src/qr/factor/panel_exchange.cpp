@@ -3,16 +3,25 @@
 #include "parallel/agreement.hpp"
 
 namespace tercet::qr {
+namespace {
 
-PanelExchange::PanelExchange(const DistributedView& matrix, const Blocks& blocks, Backend& backend)
+constexpr Index header_doubles = 8;  // Keeps what follows on cache lines.
+
+}  // namespace
+
+PanelExchange::PanelExchange(const DistributedView& matrix, const Blocks& blocks, Index first,
+                             Backend& backend)
     : matrix_(matrix),
       blocks_(&blocks),
       backend_(&backend),
-      steps_(blocks.is_shared() ? std::clamp<Index>(blocks.count() - 1, 0, blocks.panels()) : 0) {
-  if (steps_ == 0) return;
+      steps_(blocks.is_shared() ? std::clamp<Index>(blocks.count() - 1, 0, blocks.panels()) : 0),
+      end_(blocks.panels()),
+      started_(first),
+      present_(first) {
+  if (all_started()) return;
   const Index width = std::min(blocks.widest(), matrix.diagonal());
   // One allocation, which the allocator keeps for the next call rather than giving its pages back.
-  buffer_size_ = round_up((width + matrix.local.rows) * width, 8);
+  buffer_size_ = round_up(header_doubles + (width + matrix.local.rows) * width, 8);
   agreed(matrix.grid->all(), [&] {
     storage_ =
         std::make_unique_for_overwrite<double[]>(std::min(buffer_count, steps_) * buffer_size_);
@@ -24,9 +33,11 @@ std::optional<Index> PanelExchange::next() {
   return started_;
 }
 
-void PanelExchange::start_sending(const BlockReflector& reflector) {
+void PanelExchange::start_sending(const BlockReflector& reflector, Index end) {
+  end_ = std::min(end_, end);
+  std::fill_n(&end_in_buffer(started_), header_doubles, static_cast<double>(end_));
   copy(reflector.t_transposed, t_in_buffer(started_));
-  backend_->worker(0).read(reflector.v, v_in_buffer(started_));
+  backend_->read(reflector.v, v_in_buffer(started_));
   start();
 }
 
@@ -34,7 +45,7 @@ void PanelExchange::start_receiving() { start(); }
 
 void PanelExchange::start() {
   const View v = v_in_buffer(started_);
-  const std::span message(t_in_buffer(started_).data, v.data + v.rows * v.columns);
+  const std::span message(&end_in_buffer(started_), v.data + v.rows * v.columns);
   buffer(started_).transfer = matrix_.grid->across().start_broadcast(
       std::as_writable_bytes(message), blocks_->owner(started_));
   ++started_;
@@ -45,18 +56,21 @@ Index PanelExchange::poll() {
     if (each.transfer && each.transfer->done()) each.transfer.reset();
   }
   const auto is_here = [&](Index step) { return blocks_->is_mine(step) || !buffer(step).transfer; };
-  while (present_ < started_ && is_here(present_)) ++present_;
+  for (; present_ < started_ && is_here(present_); ++present_) {
+    end_ = std::min(end_, static_cast<Index>(end_in_buffer(present_)));
+  }
   return present_;
 }
 
 BlockReflector PanelExchange::received(Index step) {
-  buffer(step).resident = backend_->attach(v_in_buffer(step));
-  return {buffer(step).resident->view(), t_in_buffer(step)};
+  buffer(step).resident.reset();
+  buffer(step).resident = backend_->attach_reflectors(v_in_buffer(step));
+  return {v_in_buffer(step), t_in_buffer(step)};
 }
 
 View PanelExchange::t_in_buffer(Index step) {
   const Index width = blocks_->columns(step).size();
-  return {storage_.get() + step % buffer_count * buffer_size_, width, width, width};
+  return {&end_in_buffer(step) + header_doubles, width, width, width};
 }
 
 View PanelExchange::v_in_buffer(Index step) {

@@ -15,21 +15,26 @@ class PanelExchange {
  public:
   static constexpr Index buffer_count = 3;
 
-  /// Collective.
-  PanelExchange(const DistributedView& matrix, const Blocks& blocks, Backend& backend);
+  /// Collective. For the panels from `first` on.
+  PanelExchange(const DistributedView& matrix, const Blocks& blocks, Index first, Backend& backend);
 
   /// The panel whose broadcast is to start next, if its buffer is free of transfers.
   std::optional<Index> next();
   /// The panel that last used the buffer for `step`, or a negative number.
   static Index predecessor(Index step) { return step - buffer_count; }
-  void start_sending(const BlockReflector& reflector);
+  /// The message also says that no panel from `end` on will be sent.
+  void start_sending(const BlockReflector& reflector, Index end);
   void start_receiving();
 
   /// Advances the transfers. Returns how many leading panels have been received or sent off.
   Index poll();
-  bool all_started() const { return started_ == steps_; }
-  /// How many panels are broadcast: the last is not, if no block comes after it.
-  Index steps() const { return steps_; }
+  /// The last panel is not broadcast if no block comes after it.
+  bool all_started() const { return started_ >= std::min(steps_, end_); }
+  /// The least end that a message has told of.
+  Index end() const { return end_; }
+  /// How far beyond its own panel a message must put the end: others may already be receiving the
+  /// panels between.
+  Index notice() const { return blocks_->is_shared() ? buffer_count : 1; }
 
   /// Valid until the panel's buffer is used again.
   BlockReflector received(Index step);
@@ -41,6 +46,7 @@ class PanelExchange {
   };
 
   Buffer& buffer(Index step) { return buffers_[step % buffer_count]; }
+  double& end_in_buffer(Index step) { return storage_[step % buffer_count * buffer_size_]; }
   View t_in_buffer(Index step);
   View v_in_buffer(Index step);
   void start();
@@ -49,8 +55,9 @@ class PanelExchange {
   const Blocks* blocks_;
   Backend* backend_;
   Index steps_;
-  Index started_ = 0;
-  Index present_ = 0;
+  Index end_;
+  Index started_;
+  Index present_;
   Index buffer_size_ = 0;
   std::unique_ptr<double[]> storage_;
   std::array<Buffer, buffer_count> buffers_;

@@ -43,6 +43,22 @@ Index fastest_width(Index rows, Index columns, GridShape grid, int threads) {
   return has_few_blocks ? even_width(columns, width) : width;
 }
 
+/// On a GPU a panel's time is mostly latency, so blocks are only as wide as the updates need: 128
+/// columns to leave the memory's limit, more as the products grow, and most to pay for the bus.
+Index width_on_cards(Index rows, Index columns, GridShape grid, double card_bytes) {
+  const double share_bytes = static_cast<double>(rows) * static_cast<double>(columns) *
+                             sizeof(double) / (grid.rows * grid.columns);
+  const Index diagonal = std::min(rows, columns);
+  if (diagonal < 12'000) return 128;
+  if (diagonal < 24'000) return 256;
+  return share_bytes < 0.75 * card_bytes ? 512 : largest_block_size;
+}
+
+Index preferred_width(Index rows, Index columns, GridShape grid, const Settings& settings) {
+  return settings.card_bytes > 0 ? width_on_cards(rows, columns, grid, settings.card_bytes)
+                                 : fastest_width(rows, columns, grid, settings.threads);
+}
+
 /// The widest block with which the broadcast buffers, the panels' R and T, and the process itself
 /// add no more than a quarter to a share of over 100 MB.
 Index affordable_width(Index rows, Index columns, GridShape grid) {
@@ -59,9 +75,10 @@ Index affordable_width(Index rows, Index columns, GridShape grid) {
 
 }  // namespace
 
-Index choose_block_size(Index rows, Index columns, GridShape grid, int threads) {
-  return std::min(fastest_width(rows, columns, grid, threads),
-                  affordable_width(rows, columns, grid));
+Index choose_block_size(Index rows, Index columns, GridShape grid, const Settings& settings) {
+  if (settings.block_size > 0) return settings.block_size;
+  const Index width = preferred_width(rows, columns, grid, settings);
+  return settings.card_bytes > 0 ? width : std::min(width, affordable_width(rows, columns, grid));
 }
 
 double flops(Index rows, Index columns) {
@@ -76,12 +93,20 @@ Plan make_plan(const DistributedView& matrix, const Settings& settings) {
   const Index columns = matrix.columns.size;
   Index width = settings.block_size;
   if (width == 0) {
-    width = fastest_width(rows, columns, grid, settings.threads);
+    width = preferred_width(rows, columns, grid, settings);
     if (grid.columns > 1) width = even_width(matrix.columns.block, width);
   }
-  return {matrix.grid->all().broadcast_value(width),
-          shares_rows(rows, columns, width, grid, settings.threads) ? 1 : settings.threads,
-          settings.schedule};
+  Plan plan{matrix.grid->all().broadcast_value(width), 1, settings.schedule};
+  if (settings.card_bytes == 0) {
+    if (!shares_rows(rows, columns, width, grid, settings.threads)) plan.workers = settings.threads;
+    return plan;
+  }
+  // One thread follows the chain of panels while two keep updates queued behind each other. The
+  // host's part of a Gram panel grows with the cube of its width.
+  if (grid.rows == 1) plan.workers = std::min(settings.threads, most_workers_on_cards);
+  plan.widest_update = 16'384;
+  plan.widest_gram = 128;
+  return plan;
 }
 
 }  // namespace tercet::qr

@@ -42,20 +42,23 @@ double CriticalPaths::of(const Task& task) const {
   return std::max(along_block + from_panel(task.first), own + from_panel(task.step + window_));
 }
 
-TaskGraph::TaskGraph(const Blocks& blocks, Schedule schedule, int workers)
+TaskGraph::TaskGraph(const Blocks& blocks, const Plan& plan, Index first)
     : blocks_(&blocks),
-      schedule_(schedule),
-      workers_(workers),
-      paths_(blocks, std::max(3, workers)),
-      switch_panel_(fitted_switch_panel(blocks)) {
+      schedule_(plan.schedule),
+      workers_(plan.workers),
+      widest_update_(plan.widest_update),
+      paths_(blocks, std::max(3, plan.workers)),
+      switch_panel_(fitted_switch_panel(blocks)),
+      available_(first),
+      end_(blocks.panels()) {
   for (Index block = 0; block < blocks.count(); ++block) {
     if (blocks.is_mine(block)) mine_.push_back(block);
   }
   for (Index step = 0; step < blocks.panels(); ++step) {
     updates_.push_back(std::ssize(mine_) - position(step + 1));
   }
-  unfinished_blocks_ = std::ssize(mine_);
-  advance(0, {0, std::ssize(mine_)});
+  unfinished_blocks_ = std::ssize(mine_) - position(first);
+  advance(first, {position(first), std::ssize(mine_)});
 }
 
 std::optional<Task> TaskGraph::take() {
@@ -105,10 +108,9 @@ Index TaskGraph::position(Index block) const {
 /// How many blocks an update covers. Wide updates spread the cost of packing V, and narrow ones
 /// keep the workers busy. Powers of two make each step's groups nest in those of the step before.
 Index TaskGraph::group_size(Index step) const {
-  constexpr Index most_columns = 1200;
   const Index remaining = std::ssize(mine_) - position(step + 1);
   const Index balanced = workers_ == 1 ? std::ssize(mine_) * 2 : remaining / workers_;
-  const Index widest = most_columns / blocks_->widest();
+  const Index widest = widest_update_ / blocks_->widest();
   return static_cast<Index>(std::bit_floor(slot(std::max<Index>(1, std::min(balanced, widest)))));
 }
 
@@ -130,7 +132,7 @@ void TaskGraph::push_updates(Index step, Range positions) {
 
 /// The blocks at `positions` have had every update before `step`.
 void TaskGraph::advance(Index step, Range positions) {
-  if (step == blocks_->panels()) {
+  if (step == end_) {
     unfinished_blocks_ -= positions.size();
     return;
   }

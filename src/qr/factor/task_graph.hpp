@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "qr/factor/blocks.hpp"
-#include "qr/factor/schedule.hpp"
+#include "qr/factor/plan.hpp"
 
 namespace tercet::qr {
 
@@ -39,14 +39,18 @@ class CriticalPaths {
 /// matrices, and callers take turns.
 class TaskGraph {
  public:
-  TaskGraph(const Blocks& blocks, Schedule schedule, int workers);
+  /// The panels before `first` have been factored and applied.
+  TaskGraph(const Blocks& blocks, const Plan& plan, Index first = 0);
 
   /// The first of the ready tasks in the schedule's order.
   std::optional<Task> take();
   void finish(const Task& task);
   /// Another rank's panel has come. Panels come in order.
   void arrive(Index step);
+  /// Leaves out panel `step` and all later ones. The one before it must not be here yet.
+  void end_at(Index step) { end_ = std::min(end_, step); }
 
+  Index end() const { return end_; }
   bool done() const { return unfinished_blocks_ == 0; }
   /// How many leading panels are here, whether factored or received.
   Index available() const { return available_; }
@@ -64,13 +68,15 @@ class TaskGraph {
   const Blocks* blocks_;
   Schedule schedule_;
   int workers_;
+  Index widest_update_;
   CriticalPaths paths_;
   Index switch_panel_;
   std::vector<Index> mine_;     // This rank's blocks; a position is an index into it.
   std::vector<Index> updates_;  // For each step, the blocks that it has still to update.
   std::vector<Task> ready_;     // A heap.
   std::vector<Range> waiting_;  // Positions that lack only the next panel to become available.
-  Index available_ = 0;
+  Index available_;
+  Index end_;
   Index unfinished_blocks_ = 0;
 };
 

@@ -88,6 +88,7 @@ bool is_title(const Cells& cells, std::string_view following) {
 bool has_decimal_comma(std::string_view cell) {
   const std::size_t comma = cell.find(',');
   if (comma == std::string_view::npos || comma != cell.rfind(',')) return false;
+  if (cell.find('.', comma) != std::string_view::npos) return false;
   const std::size_t first = cell.find_first_not_of("+-");
   return cell.size() - comma != 4 || comma == first || comma - first > 3 || cell[first] == '0';
 }

@@ -38,7 +38,9 @@ struct BasicView {
   Index columns = 0;
   Index stride = 0;  ///< From one column to the next: LAPACK's leading dimension.
 
-  Element& operator()(Index row, Index column) const { return data[row + column * stride]; }
+  constexpr Element& operator()(Index row, Index column) const {
+    return data[row + column * stride];
+  }
   bool empty() const { return rows <= 0 || columns <= 0; }
 
   std::span<Element> column(Index index) const {

@@ -9,6 +9,7 @@
 
 #include "parallel/agreement.hpp"
 #include "qr/kernels/kernels.hpp"
+#include "qr/restart/restart.hpp"
 #include "qr/solve/tall_system.hpp"
 
 namespace tercet::qr {
@@ -49,6 +50,22 @@ struct Pseudoinverse {
   }
 };
 
+/// Collective. How many columns of x an earlier run has found.
+Index restore_solution(Restart* restart, const DistributedView& x) {
+  const auto notes = restart != nullptr ? restart->keep(Restart::Part::solution, x) : std::nullopt;
+  return notes ? static_cast<Index>(notes->front()) : 0;
+}
+
+/// Collective. Between two batches of right-hand sides.
+void rest_after(Index columns, const SolveSettings& settings, Communicator& ranks) {
+  if (settings.monitor && ranks.any(settings.monitor(1))) {
+    throw AgreedError(Stopped("stopped before every right-hand side was solved"));
+  }
+  if (settings.restart == nullptr) return;
+  settings.restart->note(Restart::Part::solution, {static_cast<double>(columns)});
+  settings.restart->rest();
+}
+
 }  // namespace
 
 Solution solve_least_squares(DistributedMatrix a, const DistributedMatrix& b,
@@ -69,13 +86,12 @@ Solution solve_least_squares(DistributedMatrix a, const DistributedMatrix& b,
   }
   Pseudoinverse inverse{&f, z ? &*z : nullptr, is_wide};
   if (is_wide) std::swap(inverse.least_squares, inverse.minimum_norm);
-  for (Index first = 0; first < b.columns().size; first += f.batch_size()) {
-    const Range columns{first, std::min(b.columns().size, first + f.batch_size())};
+  for (Index done = restore_solution(settings.restart, solution.x.view());
+       done < b.columns().size;) {
+    const Range columns{done, std::min(b.columns().size, done + f.batch_size())};
     inverse.apply(b.view(), columns, settings.refine, solution.x.view());
-    if (settings.monitor && b.grid().all().any(settings.monitor(1))) {
-      if (columns.end < b.columns().size)
-        throw AgreedError(Stopped("stopped before every right-hand side was solved"));
-    }
+    done = columns.end;
+    if (done < b.columns().size) rest_after(done, settings, b.grid().all());
   }
   solution.refinement_steps = f.refinement_steps();
   return solution;

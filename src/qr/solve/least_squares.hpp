@@ -6,6 +6,8 @@
 
 namespace tercet::qr {
 
+class Restart;
+
 struct SolveSettings {
   Settings factorisation;
   /// A column (a row, if A is wide) counts as dependent when no more than this fraction of its
@@ -15,6 +17,7 @@ struct SolveSettings {
   Monitor monitor = {};
   /// Collective. Told, before they are allocated, how many entries a rank-deficient system adds.
   std::function<void(double)> reserve = {};
+  Restart* restart = nullptr;
 };
 
 struct Solution {

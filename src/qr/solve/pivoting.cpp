@@ -114,11 +114,8 @@ class Pivoting {
     if (ranks().is_root()) t = factor_unblocked(panel, Need::whole_t).t_transposed;
     ranks().broadcast(panel.values());
     broadcast(ranks(), t, width, width);
-    Matrix v = my_rows(panel, rest_.rows);
-    const std::unique_ptr<Resident> resident = backend_.attach(rest_.local);
-    backend_.reflect({backend_.attach(v)->view(), t}, Apply::q_transposed, resident->view(),
+    backend_.reflect({my_rows(panel, rest_.rows), t}, Apply::q_transposed, rest_.local,
                      rest_.grid->down(), {});
-    resident->copy_back();
     rest_ = rest_.block({width, rest_.rows.size}, {0, rest_.columns.size});
   }
 

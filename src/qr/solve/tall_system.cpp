@@ -8,6 +8,7 @@
 #include "qr/factor/orthogonal.hpp"
 #include "qr/kernels/kernels.hpp"
 #include "qr/matrix/for_columns.hpp"
+#include "qr/restart/restart.hpp"
 #include "qr/solve/pivoting.hpp"
 #include "qr/solve/triangular.hpp"
 
@@ -52,17 +53,24 @@ TallSystem::TallSystem(DistributedMatrix a, std::optional<double> rcond,
                        const SolveSettings& settings, Backend& backend)
     : settings_(settings),
       backend_(backend),
+      restart_(rcond ? settings.restart : nullptr),
       threads_(settings.factorisation.threads),
       a_(std::move(a)),
       basis_(a_.columns().size) {
   std::iota(basis_.begin(), basis_.end(), 0);
   scale_columns();
+  const auto saved_basis =
+      restart_ != nullptr ? restart_->keep(Restart::Part::basis) : std::nullopt;
+  const bool is_settled = saved_basis && !saved_basis->empty();
+  if (is_settled) basis_.assign(saved_basis->begin(), saved_basis->end());
   factor_basis();
+  if (!rcond || is_settled) return;
   // No pivot is less than the least singular value, so most matrices need no pivoting.
   constexpr double margin_of_estimate = 30;
-  if (!rcond || condition_ * margin_of_estimate * *rcond < 1) return;
-  basis_ = independent_columns(r(), exponents_, *rcond, backend, threads_);
-  factor_basis();
+  const bool is_full = condition_ * margin_of_estimate * *rcond < 1;
+  if (!is_full) basis_ = independent_columns(r(), exponents_, *rcond, backend, threads_);
+  if (restart_ != nullptr) restart_->note(Restart::Part::basis, {basis_.begin(), basis_.end()});
+  if (!is_full) factor_basis();
 }
 
 void TallSystem::scale_columns() {
@@ -77,7 +85,9 @@ void TallSystem::factor_basis() {
   factors_ = {};
   factors_ = rank() == a_.columns().size ? a_.clone(threads_) : a_.select_columns(basis_);
   const Plan plan = make_plan(factors_.view(), settings_.factorisation);
-  qr_ = factor(factors_.view(), plan, backend_, Use::apply_q, settings_.monitor);
+  qr_ = restart_ != nullptr
+            ? restart_->factor(factors_.view(), plan, backend_, Use::apply_q, settings_.monitor)
+            : factor(factors_.view(), plan, backend_, Use::apply_q, settings_.monitor);
   condition_ = estimate_inverse_norm(r());
 }
 

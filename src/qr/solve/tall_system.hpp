@@ -9,7 +9,8 @@ namespace tercet::qr {
 /// set of its columns. Every call is collective.
 class TallSystem {
  public:
-  /// Without `rcond`, all columns are taken to be independent.
+  /// Without `rcond`, all columns are taken to be independent, and nothing is kept for a restart:
+  /// such a matrix is a computed one, which another run may round and scale differently.
   TallSystem(DistributedMatrix a, std::optional<double> rcond, const SolveSettings& settings,
              Backend& backend);
   TallSystem(const TallSystem&) = delete;
@@ -43,6 +44,7 @@ class TallSystem {
 
   const SolveSettings& settings_;
   Backend& backend_;
+  Restart* restart_;
   int threads_;
   DistributedMatrix a_;  // Column j is divided by 2 to the power exponents_[j].
   std::vector<int> exponents_;

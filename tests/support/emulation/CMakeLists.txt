@@ -1,9 +1,10 @@
 find_package(Boost 1.74 REQUIRED COMPONENTS context)
+find_package(BLAS REQUIRED)
 
 tercet_library(emulation)
 target_include_directories(tercet_emulation PUBLIC include ${PROJECT_SOURCE_DIR}/tests
                                                    ${PROJECT_SOURCE_DIR})
-target_link_libraries(tercet_emulation PRIVATE Boost::context)
+target_link_libraries(tercet_emulation PRIVATE Boost::context BLAS::BLAS)
 # A card faults on a misaligned load, and kernels read one type's memory as another's.
 target_compile_options(tercet_emulation INTERFACE
   -fsanitize=alignment -fsanitize-undefined-trap-on-error -fno-strict-aliasing -Wno-unknown-pragmas)

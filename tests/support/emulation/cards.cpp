@@ -66,6 +66,15 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return cudaSuccess;
 }
 
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*device*/) {
+  *value = 2;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
+  return cudaErrorInvalidValue;  // The cards are not linked.
+}
+
 cudaError_t cudaSetDevice(int device) {
   tercet::emulation::card_of_thread = device;
   return device < tercet::emulation::card_count() ? cudaSuccess : cudaErrorInvalidValue;
