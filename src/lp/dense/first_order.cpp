@@ -3,6 +3,8 @@
 
 #include "lp/dense/first_order.hpp"
 
+#include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -15,11 +17,33 @@ namespace {
 
 using Vector = std::vector<double>;
 
-constexpr int first_epoch = 8;
-constexpr int longest_epoch = 32;
-constexpr int most_steps = 1000;
-/// Once an epoch changes no more than this share of the guess, pivots are the cheaper way on.
-constexpr double settled_share = 0.06;
+/// Before this, the guess may stand still only because the steps have not yet reached it.
+constexpr int least_steps = 96;
+constexpr int most_steps = 800;
+
+/// Epochs grow, since an average damps only the rotations that are shorter than it.
+int epoch_after(int steps) { return std::max(std::clamp(steps, 8, 32), steps / 4); }
+
+/// What an epoch did, over all ranks.
+struct EpochCounts {
+  /// Each change stands for some five pivots, of which the next epoch would save a third, and a
+  /// tableau's entry costs four times a swept one.
+  [[nodiscard]] bool another_would_pay(Index rows) const {
+    return 6.5 * changes * loose * std::min<double>(loose, rows) > swept_entries;
+  }
+
+  double loose = 0;    ///< The columns that are off their bounds ...
+  double changes = 0;  ///< ... and those that have joined or left them.
+  double swept_entries = 0;
+  double stops = 0;  ///< Ranks that have to stop ...
+  double saves = 0;  ///< ... or want a save.
+};
+
+EpochCounts summed(EpochCounts counts, Communicator& ranks) {
+  auto numbers = std::bit_cast<std::array<double, 5>>(counts);
+  ranks.allreduce(numbers, Reduction::sum);  // exact, as they are whole
+  return std::bit_cast<EpochCounts>(numbers);
+}
 
 double inner(std::span<const double> a, std::span<const double> b) {
   return kernels().doubles.dot(a.data(), b.data(), a.size());
@@ -116,13 +140,14 @@ class HybridGradient {
     return {std::move(x), now_.y, now_.activity, step_, weight_, steps_};
   }
 
-  /// Takes this many steps and restarts from their average.
-  void run_epoch(int steps) {
+  /// Takes this many steps, or fewer if the deadline passes, and restarts from their average.
+  void run_epoch(int steps, const Deadline& deadline) {
     const Iterate start = now_;
     Iterate average = now_;
     for (int k = 1; k <= steps; ++k) {
       step();
       average.blend(now_, 1.0 / k);
+      if (k % 32 == 0 && k < steps && ranks_.any(deadline.passed())) break;
     }
     travelled_ += std::sqrt(squared_distance(now_.y, average.y));
     for (Index k = 0; k < own_.size(); ++k) {
@@ -132,6 +157,12 @@ class HybridGradient {
     const double primal =
         ranks_.allreduce_value(squared_distance(own_x(), start.x), Reduction::sum);
     const double dual = squared_distance(std::span(now_.y).first(m_), start.y);
+    fmt::print(stderr,
+               "{} primal {:.3g} dual {:.3g} w {:.3g} step {:.3g} awake {} yn {:.3g} xn {:.3g} "
+               "yl {:.3g} t {:.3g}\n",
+               steps_, std::sqrt(primal), std::sqrt(dual), weight_, step_, awake_.size(),
+               std::sqrt(inner(now_.y, now_.y)), std::sqrt(inner(own_x(), own_x())), now_.y[m_ - 1],
+               now_.y[m_]);
     if (primal > 0 && dual > 0) weight_ = std::sqrt(weight_ * std::sqrt(dual / primal));
   }
 
@@ -282,23 +313,24 @@ std::optional<Guess> guess_basis(DenseModel& model, const GradientPoint& saved,
   if (saved.steps > 0) method.go_on_from(saved);
   std::vector<std::uint8_t> loose = method.loose_variables();
   while (method.steps() < most_steps) {
-    method.run_epoch(std::clamp(method.steps(), first_epoch, longest_epoch));
+    const std::int64_t swept_before = model.swept_entries();
+    method.run_epoch(epoch_after(method.steps()), options.deadline);
     const std::vector<std::uint8_t> before = std::exchange(loose, method.loose_variables());
-    std::array<std::int64_t, 4> counts{};
-    auto& [size, changes, stops, saves] = counts;
-    for (std::size_t j = 0; j < loose.size(); ++j) {
-      size += loose[j];
-      changes += loose[j] ^ before[j];
+    EpochCounts counts{.swept_entries = static_cast<double>(model.swept_entries() - swept_before)};
+    for (std::size_t k = 0; k < loose.size(); ++k) {
+      counts.loose += loose[k];
+      counts.changes += loose[k] ^ before[k];
     }
-    stops = options.must_stop() ? 1 : 0;
-    saves = saver.is_due(stops != 0) && (ranks.is_root() || stops != 0) ? 1 : 0;
-    ranks.allreduce(counts, Reduction::sum);
-    if (saves > 0) {
+    const bool stops = options.must_stop();
+    counts.stops = stops ? 1 : 0;
+    counts.saves = saver.is_due(stops) && (ranks.is_root() || stops) ? 1 : 0;
+    counts = summed(counts, ranks);
+    if (counts.saves > 0) {
       const SavedState state{.point = method.point_reached()};
       if (ranks.is_root()) saver.keep(state.packed());
     }
-    if (method.steps() > 2 * longest_epoch && changes <= settled_share * size + 4) break;
-    if (stops > 0) return std::nullopt;
+    if (method.steps() >= least_steps && !counts.another_would_pay(model.rows())) break;
+    if (counts.stops > 0) return std::nullopt;
   }
   Guess guess = method.guess();
   guess.steps = method.steps() - saved.steps;

@@ -107,6 +107,7 @@ void Markowitz::search_row(Index row, Candidate& best) {
   for (const Index column : rows_[row]) {
     const std::int64_t fill = others * (columns_.length(column) - 1);
     if (fill >= best.fill) continue;
+    if (largest_in(column) < rule_.smallest) return search_column(column, best);
     const double value = std::ranges::find(columns_[column], row, &Cell::row)->value;
     work += 20 + columns_.length(column);
     if (std::abs(value) >= std::max(rule_.threshold * largest_in(column), rule_.smallest)) {

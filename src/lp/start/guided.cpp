@@ -99,22 +99,14 @@ Basis basis_near(const ScaledModel& model, const Estimate& estimate,
   return basis;
 }
 
-/// Where the optimum is not unique, more columns are well inside their bounds than fit the basis.
-/// Moving them to a bound would lose the estimate's feasibility, so they stay for the primal
-/// simplex to push.
+/// Where the optimum is not unique, more columns are inside their bounds than fit the basis.
+/// Moving even the small ones to a bound would lose the estimate's feasibility, so they stay for
+/// the primal simplex to push.
 void keep_surplus_inside(const Estimate& estimate, State& state) {
-  std::vector<double> sizes;
-  for (const Index j : state.basic) {
-    if (j < state.structurals()) sizes.push_back(std::abs(estimate.values[j]));
-  }
-  if (sizes.empty()) return;
-  const auto quartile = sizes.begin() + std::ssize(sizes) / 4;
-  std::ranges::nth_element(sizes, quartile);
   for (const Index j : state.nonbasic) {
     if (j >= state.structurals()) continue;
     const double x = estimate.values[j];
-    const double noise = *quartile / 2 + Estimate::precision * std::abs(x);
-    if (std::abs(x - state.value[j]) > noise) state.value[j] = x;
+    if (std::abs(x - state.value[j]) > Estimate::precision * std::abs(x)) state.value[j] = x;
   }
   state.index_nonbasic();
 }
