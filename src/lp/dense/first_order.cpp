@@ -157,12 +157,6 @@ class HybridGradient {
     const double primal =
         ranks_.allreduce_value(squared_distance(own_x(), start.x), Reduction::sum);
     const double dual = squared_distance(std::span(now_.y).first(m_), start.y);
-    fmt::print(stderr,
-               "{} primal {:.3g} dual {:.3g} w {:.3g} step {:.3g} awake {} yn {:.3g} xn {:.3g} "
-               "yl {:.3g} t {:.3g}\n",
-               steps_, std::sqrt(primal), std::sqrt(dual), weight_, step_, awake_.size(),
-               std::sqrt(inner(now_.y, now_.y)), std::sqrt(inner(own_x(), own_x())), now_.y[m_ - 1],
-               now_.y[m_]);
     if (primal > 0 && dual > 0) weight_ = std::sqrt(weight_ * std::sqrt(dual / primal));
   }
 
