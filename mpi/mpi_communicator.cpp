@@ -215,7 +215,7 @@ class MpiCommunicator final : public Communicator {
 
   template <class T>
   void allreduce_as(MPI_Datatype type, std::span<T> values, Reduction reduction) {
-    if (size_ == 1) return;
+    if (size_ == 1 || values.empty()) return;  // SimGrid would divide by the count
     const Waiting waiting("MPI allreduce");
     count_sent(values.size_bytes());
     for_each_piece(values, [&](T* piece, int count) {

@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -54,3 +56,15 @@ class InFolder(unittest.TestCase):
 
 def objective(output: str) -> float:
     return float(output.split("Objective:")[1].split()[0])
+
+
+def main_in_own_network(*programs: str) -> None:
+    """Runs the tests cut off from every network; skips them without root or these programs."""
+    if os.environ.get("TERCET_OWN_NETWORK"):
+        unittest.main()
+    missing = [name for name in ("unshare", "ip", *programs) if not shutil.which(name)]
+    if missing or subprocess.run(["unshare", "--net", "true"], check=False).returncode != 0:
+        print("Skipped: needs a network namespace, and", *programs)
+        sys.exit(77)
+    os.environ["TERCET_OWN_NETWORK"] = "1"
+    os.execvp("unshare", ["unshare", "--net", sys.executable, "-B", *sys.argv])
