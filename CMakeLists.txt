@@ -70,7 +70,7 @@ function(tercet_library name)
   target_link_libraries(tercet_${name} PUBLIC ${ARGN})
 endfunction()
 
-foreach(folder src/core src/parallel src/search src/qr src/lp mpi cuda src/api src/cli src/glpsol)
+foreach(folder src/core src/parallel src/search src/qr src/lp src/model mpi cuda src/api src/cli src/glpsol)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,6 +1,6 @@
 tercet_sources(sources)
 add_executable(tercet ${sources})
-target_link_libraries(tercet PRIVATE tercet::mpi tercet::gpu Boost::program_options nlohmann_json::nlohmann_json)
+target_link_libraries(tercet PRIVATE tercet::mpi tercet::gpu tercet::model Boost::program_options nlohmann_json::nlohmann_json)
 foreach(engine search qr lp)
   target_link_libraries(tercet PRIVATE $<TARGET_NAME_IF_EXISTS:tercet::${engine}>)
 endforeach()

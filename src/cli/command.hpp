@@ -37,11 +37,16 @@ class Command {
   virtual void validate(const Options& /*options*/) {}
   /// The files that the command reads or writes, which --report and --trace must not replace.
   virtual std::vector<std::string> files() const { return {}; }
+  /// If not, it runs on one rank and takes none of the shared flags but --help.
+  virtual bool computes() const { return true; }
   /// Whether run() honours Run::checkpoint; if not, --checkpoint is refused.
   virtual bool can_resume() const { return false; }
   /// Collective. Fails by throwing an AgreedError; one with the code `stopped` still gets a report.
   virtual void run(Run& run) = 0;
 };
+
+/// Writes to standard output.
+void print_result(std::string_view text);
 
 struct CommandEntry {
   std::string_view name;  // one word, or two as in "generate reads"

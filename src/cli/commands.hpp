@@ -25,6 +25,14 @@ CommandEntry generate_matrix_command();
 CommandEntry lp_command();
 CommandEntry generate_lp_command();
 
+// Scaling
+CommandEntry scale_command();
+CommandEntry model_calibrate_command();
+CommandEntry model_fit_command();
+CommandEntry model_check_command();
+CommandEntry model_predict_command();
+CommandEntry model_advise_command();
+
 // The program itself
 CommandEntry info_command();
 
@@ -49,6 +57,14 @@ inline std::vector<CommandEntry> all_commands() {
       // Linear programming
       lp_command(),
       generate_lp_command(),
+
+      // Scaling
+      scale_command(),
+      model_calibrate_command(),
+      model_fit_command(),
+      model_check_command(),
+      model_predict_command(),
+      model_advise_command(),
 
       // The program itself
       info_command(),

@@ -17,6 +17,7 @@
 #include "core/stage_timer.hpp"
 #include "core/text.hpp"
 #include "parallel/agreement.hpp"
+#include "parallel/checkpoint/folder.hpp"
 #include "parallel/resources.hpp"
 
 namespace tercet::cli {
@@ -41,6 +42,10 @@ struct SharedFlags {
     options.text("report", "FILE", report, "write times, sizes and memory as JSON");
     options.text("trace", "FILE", trace, "write a timeline that Perfetto opens");
     options.flag("quiet", quiet, "no progress and no summary");
+    declare_basic(options);
+  }
+
+  void declare_basic(Options& options) {
     options.flag("no-mpi", no_mpi, "under a launcher, run independent copies");
     options.flag("help,h", help, "show this help");
   }
@@ -68,11 +73,7 @@ struct SharedFlags {
 };
 
 void print_once(std::string_view text, Communicator& ranks) {
-  agreed_on_root(ranks, [&] {
-    OutputFile out("-");
-    out.write(text);
-    out.commit();
-  });
+  agreed_on_root(ranks, [&] { print_result(text); });
 }
 
 void check_same_arguments(Arguments arguments, Communicator& ranks) {
@@ -176,10 +177,15 @@ void print_summary(const Run& run, double seconds) {
              format_bytes(memory));
 }
 
+bool holds_a_save(const std::string& folder) {
+  return !folder.empty() && access(CheckpointFolder(folder).manifest_path().c_str(), F_OK) == 0;
+}
+
 void execute(const CommandEntry& entry, Command& command, const SharedFlags& flags,
              Communicator& ranks, const Stopwatch& watch) {
   Run run = prepare_run(flags, ranks);
   Records records(flags, command.files(), ranks);
+  const bool resumes = holds_a_save(flags.checkpoint.folder);
   std::exception_ptr stop;
   try {
     ranks.size() > 1 ? command.run(run) : agreed(ranks, [&] { command.run(run); });
@@ -189,12 +195,19 @@ void execute(const CommandEntry& entry, Command& command, const SharedFlags& fla
   }
   const double seconds = ranks.allreduce_value(watch.seconds(), Reduction::max);
   run.report.settings["gpus"] = run.gpus.used_a_node();
+  run.report.settings["whole_run"] = !stop && !resumes;
   records.write(run.report, entry.name, seconds);
   if (!flags.quiet) print_summary(run, seconds);
   if (stop) std::rethrow_exception(stop);
 }
 
 }  // namespace
+
+void print_result(std::string_view text) {
+  OutputFile out("-");
+  out.write(text);
+  out.commit();
+}
 
 void invoke(Arguments arguments, Communicator& ranks) {
   const Stopwatch watch;
@@ -216,9 +229,12 @@ void invoke(Arguments arguments, Communicator& ranks) {
     entry = entry_named_by(arguments);
     command = entry.make();
     command->declare(options);
-    flags.declare(options);
+    command->computes() ? flags.declare(options) : flags.declare_basic(options);
     options.parse(arguments.subspan(words_in(entry.name)));
     if (flags.help) return;
+    if (!command->computes() && ranks.size() > 1) {
+      throw InputError("start {} without a launcher", entry.name);
+    }
     flags.settle_checkpoint(options, *command, entry.name);
     command->validate(options);
   });

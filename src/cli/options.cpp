@@ -27,10 +27,12 @@ struct Options::State {
   }
 
   void assign_positionals(const std::vector<std::string>& words) const {
-    if (words.size() > positionals.size()) {
+    if (words.size() > positionals.size() && remaining == nullptr) {
       throw InputError("unexpected argument {}", excerpt(words[positionals.size()]));
     }
-    for (std::size_t i = 0; i < words.size(); ++i) *positionals[i] = words[i];
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      (i < positionals.size() ? *positionals[i] : remaining->emplace_back()) = words[i];
+    }
   }
 
   std::vector<std::string> without_aliases(std::span<const std::string> arguments) const {
@@ -60,6 +62,7 @@ struct Options::State {
   bool last_value_wins = false;
   std::map<std::string, std::string> aliases;
   std::vector<std::string*> positionals;
+  std::vector<std::string>* remaining = nullptr;
   po::variables_map values;
 };
 
@@ -141,6 +144,8 @@ void Options::alias(char letter, const char* long_name) {
 }
 
 void Options::let_last_value_win() { state_->last_value_wins = true; }
+
+void Options::remaining(std::vector<std::string>& target) { state_->remaining = &target; }
 
 void Options::parse(std::span<const std::string> arguments) {
   // A guessed abbreviation would give a peer's flag the meaning of one of ours.

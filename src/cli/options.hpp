@@ -66,6 +66,8 @@ class Options {
 
   /// The next argument that belongs to no flag.
   void positional(std::string& target);
+  /// All the further ones, and whatever follows "--".
+  void remaining(std::vector<std::string>& target);
 
   /// Makes `-letter` another short form of a flag.
   void alias(char letter, const char* long_name);

@@ -1,0 +1,161 @@
+#include "model/engines.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace tercet::model {
+namespace {
+
+/// A quantity, or a product of them such as "rows x columns".
+Work product(const std::string& name, Resource resource) {
+  constexpr std::string_view times = " x ";
+  std::vector<std::string> factors;
+  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + times.size()) {
+    end = name.find(times, start);
+    factors.push_back(name.substr(start, end - start));
+  }
+  return {name, resource, [factors](const Quantities& quantities) {
+            double amount = 1;
+            for (const std::string& factor : factors) amount *= value_of(quantities, factor);
+            return amount;
+          }};
+}
+
+Work renamed(std::string name, Work work) {
+  work.name = std::move(name);
+  return work;
+}
+
+Work constant(std::string name, Resource resource) {
+  return {std::move(name), resource, [](const Quantities&) { return 1.0; }};
+}
+
+Engine search_engine() {
+  using enum Resource;
+  const std::string pairs = "query_letters x database_residues";
+  const std::string passes = "query_letters x chunks";
+  const std::vector<std::string> matches{pairs, "query_letters", passes};
+  // Seeds that share a part of the index share its cache misses.
+  const auto index_misses = [](const Quantities& sizes) {
+    return std::sqrt(value_of(sizes, "seeds") * value_of(sizes, "database_residues"));
+  };
+  return {.sizes = {"query_letters", "database_residues"},
+          .more_sizes = {"chunks"},
+          .works = {constant("start-up", none),
+                    constant("messages", latency),
+                    renamed("bytes", product("query_letters", bandwidth)),
+                    product("query_letters", scalar),
+                    product("database_residues", memory),
+                    product(pairs, vector),
+                    product(passes, scalar),
+                    product("seeds", scalar),
+                    product("entries_scanned", memory),
+                    {"index misses", lookup, index_misses},
+                    product("seed_hits", lookup),
+                    product("diagonals_extended", lookup),
+                    product("cells", vector),
+                    product("hits", scalar)},
+          .counts = {{"chunks", {"start-up", "database_residues"}},
+                     {"seeds", {passes}},
+                     {"entries_scanned", matches},
+                     {"seed_hits", matches},
+                     {"diagonals_extended", matches},
+                     {"cells", matches},
+                     {"hits", matches}},
+          .stages = {{"read", {"query_letters"}},
+                     {"translate", {"query_letters"}},
+                     {"seed", {"seeds"}},
+                     {"scan", {"entries_scanned", "seeds", "index misses", "database_residues"}},
+                     {"extend", {"cells", "diagonals_extended", "seed_hits", "database_residues"}},
+                     {"exact", {"cells"}},
+                     {"merge", {"hits"}},
+                     {"write", {"hits"}},
+                     {"other", {"query_letters", "database_residues", pairs}}},
+          .memory_works = {"query_letters", "database_residues", "index misses", "hits"},
+          .main_work = pairs,
+          .device_stages = {"seed", "scan", "extend", "exact"},
+          .overlapped_stage = "load ahead"};
+}
+
+Engine qr_engine() {
+  using enum Resource;
+  const auto of_shape = [](double (*amount)(double longer, double shorter)) {
+    return [amount](const Quantities& sizes) {
+      const double rows = value_of(sizes, "rows");
+      const double columns = value_of(sizes, "columns");
+      return amount(std::max(rows, columns), std::min(rows, columns));
+    };
+  };
+  const auto flops = of_shape([](double m, double n) { return 2 * n * n * (m - n / 3); });
+  const auto panel_entries = of_shape([](double m, double n) { return n * (m - n / 2); });
+  return {.sizes = {"rows", "columns"},
+          .more_sizes = {},
+          .works = {constant("start-up", none),
+                    renamed("messages", product("columns", latency)),
+                    {"bytes", bandwidth, panel_entries},
+                    {"flops", vector, flops},
+                    {"panel entries", vector, panel_entries},
+                    product("rows x columns", memory),
+                    product("rows", memory),
+                    product("columns", scalar)},
+          .counts = {},
+          .stages = {{"update", {"flops", "panel entries"}},
+                     {"panel", {"panel entries", "flops", "columns"}},
+                     {"other", {"rows x columns", "flops", "rows"}}},
+          .memory_works = {"rows x columns", "rows", "columns"},
+          .main_work = "flops",
+          .device_stages = {"update"},
+          .overlapped_stage = {}};
+}
+
+Engine lp_engine() {
+  using enum Resource;
+  const std::string sweeps = "iterations x entries";
+  return {
+      .sizes = {"rows", "columns", "entries"},
+      .more_sizes = {"iterations"},
+      .works = {constant("start-up", none), renamed("messages", product("iterations", latency)),
+                renamed("bytes", product("iterations x rows", bandwidth)), product("rows", scalar),
+                product("columns", scalar), product("entries", scalar),
+                product("iterations", scalar), product("iterations x rows", scalar),
+                product("iterations x columns", vector), product(sweeps, memory),
+                product("iterations x rows x rows", vector), product("rows x rows", vector),
+                product("rows x rows x rows", vector), product("rows x entries", vector)},
+      .counts = {{"iterations", {"rows", "columns", "entries"}}},
+      .stages = {{"read", {"entries", "columns"}},
+                 {"simplex",
+                  {"iterations x rows", "iterations x columns", "iterations",
+                   "iterations x rows x rows", sweeps}},
+                 {"dense simplex",
+                  {"iterations x rows x rows", sweeps, "iterations x rows", "rows x rows",
+                   "entries"}},
+                 {"dense rebuild", {"rows x rows x rows", "rows x entries", "rows x rows"}},
+                 {"other", {"entries", "rows", "columns", "rows x entries", "iterations x rows"}}},
+      .memory_works = {"entries", "rows", "columns", "rows x rows"},
+      .main_work = sweeps,
+      .device_stages = {"simplex", "dense simplex", "dense rebuild"},
+      .overlapped_stage = {}};
+}
+
+}  // namespace
+
+const Work& Engine::work(const std::string& name) const {
+  const auto found = std::ranges::find(works, name, &Work::name);
+  if (found == works.end()) throw InputError("this version knows no work {}", excerpt(name));
+  return *found;
+}
+
+const Engine& engine_of(const std::string& command) {
+  static const Engine search = search_engine();
+  static const Engine qr = qr_engine();
+  static const Engine lp = lp_engine();
+  if (command == "blastx" || command == "blastp") return search;
+  if (command == "qr" || command == "lstsq") return qr;
+  if (command == "lp") return lp;
+  throw InputError("{} is not one of blastx, blastp, qr, lstsq and lp", excerpt(command));
+}
+
+}  // namespace tercet::model

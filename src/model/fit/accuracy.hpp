@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/fit/model.hpp"
+
+namespace tercet::model {
+
+/// A table of the model's predictions beside these runs, and its median and worst errors.
+std::string accuracy_text(const Model& model, const std::vector<Repeats>& configurations);
+
+}  // namespace tercet::model

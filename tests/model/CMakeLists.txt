@@ -1,0 +1,1 @@
+tercet_tests(model tercet::model)

@@ -1,0 +1,182 @@
+#include "model/fit/model.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/random.hpp"
+#include "model/fit/advice.hpp"
+#include "model/fit/model_files.hpp"
+#include "support/files.hpp"
+
+namespace tercet::model {
+namespace {
+
+using Law = Quantities (*)(double n, const Layout& layout);
+
+double flops_of(double n) { return 4 * n * n * n / 3; }
+Quantities square(double n) { return {{"rows", n}, {"columns", n}}; }
+
+double sum_of(const Quantities& stages) {
+  double sum = 0;
+  for (const auto& stage : stages) sum += stage.second;
+  return sum;
+}
+
+/// A serial read, a parallel update, and a message for each column.
+Quantities on_cpus(double n, const Layout& layout) {
+  return {{"read", 2e-8 * n * n},
+          {"update", flops_of(n) / 5e10 / layout.cores()},
+          {"MPI", 4e-5 * n * std::log2(layout.ranks)}};
+}
+
+/// Each core feeds 1e12 flops a second to GPUs that do 2e12 each.
+Quantities host_feeds_gpus(double n, const Layout& layout) {
+  if (layout.gpus == 0) return on_cpus(n, layout);
+  return {
+      {"update", std::max(flops_of(n) / 1e12 / layout.cores(), flops_of(n) / 2e12 / layout.gpus)}};
+}
+
+Quantities host_helps_gpus(double n, const Layout& layout) {
+  return {{"update", flops_of(n) / 5e10 / (layout.cores() + 16 * layout.gpus)}};
+}
+
+Machine calibrated() {
+  Machine machine;
+  machine.cores = 16;
+  machine.network = {1e-6, 1e10};
+  return machine;
+}
+
+std::vector<RunRecord> runs_of(Law law, const std::vector<Layout>& layouts, double noise = 0) {
+  Random random(7);
+  std::vector<RunRecord> runs;
+  for (const double n : {2000, 3000, 5000, 8000}) {
+    for (const Layout& layout : layouts) {
+      RunRecord& run = runs.emplace_back();
+      run.command = run.kind = "qr";
+      run.layout = layout;
+      run.quantities = square(n);
+      run.stages = law(n, layout);
+      for (auto& stage : run.stages) stage.second *= random.uniform(1 - noise, 1 + noise);
+      run.seconds = sum_of(run.stages);
+      run.memory_bytes = 2e7 + 8 * n * n / layout.ranks;
+    }
+  }
+  return runs;
+}
+
+const std::vector<Layout> cpu_layouts{{1, 1}, {1, 4}, {2, 1}, {2, 8}, {4, 2}, {8, 1}};
+const std::vector<Layout> gpu_layouts{{1, 1, 0}, {1, 8, 0}, {1, 1, 1},  {1, 1, 4},
+                                      {1, 4, 1}, {1, 4, 4}, {1, 16, 1}, {1, 16, 2}};
+
+Model fitted(Law law, const std::vector<Layout>& layouts, double noise = 0) {
+  return fit(configurations_of(runs_of(law, layouts, noise)), calibrated());
+}
+
+TEST(Model, FindsASerialShareAndMessagesThroughNoiseAndSaysWhenItExtrapolates) {
+  const Model model = fitted(on_cpus, cpu_layouts, 0.03);
+  const Prediction inside = predict(model, square(4000), {4, 4});
+  EXPECT_NEAR(inside.seconds.value / sum_of(on_cpus(4000, {4, 4})), 1, 0.03);
+  EXPECT_TRUE(inside.extrapolations.empty());
+
+  const Layout far{64, 4, 0, 16};
+  const Prediction outside = predict(model, square(20000), far);
+  EXPECT_NEAR(outside.seconds.value / sum_of(on_cpus(20000, far)), 1, 0.05);
+  EXPECT_NEAR(outside.memory_bytes.value, 2e7 + 8 * 4e8 / 64, 1e3);
+  EXPECT_EQ(outside.extrapolations.size(), 4);  // rows, columns, ranks, nodes
+  EXPECT_GT(outside.seconds.high / outside.seconds.value,
+            1.2 * inside.seconds.high / inside.seconds.value);
+}
+
+TEST(Model, GoesToAnotherMachineByTheRateOfEachStage) {
+  Machine other = calibrated();
+  other.rates[static_cast<int>(Resource::vector)] = {2e11, 2e11};
+  other.network->latency *= 10;
+  Quantities expected = on_cpus(6000, {4, 2});
+  expected["update"] /= 2;
+  expected["MPI"] *= 10;
+  const Model model = carried_to(fitted(on_cpus, cpu_layouts), other);
+  EXPECT_NEAR(predict(model, square(6000), {4, 2}).seconds.value, sum_of(expected), 1e-6);
+  EXPECT_THROW(carried_to(Model(), other), InputError);
+}
+
+TEST(Model, TellsWhetherTheHostOrTheGpusLimitAndWhatTheHostCouldTake) {
+  const Model model = fitted(host_feeds_gpus, gpu_layouts);
+  for (const Layout layout : {Layout{1, 2, 3}, Layout{1, 12, 2}}) {
+    EXPECT_NEAR(
+        predict(model, square(7000), layout).seconds.value / sum_of(host_feeds_gpus(7000, layout)),
+        1, 0.01);
+  }
+  const Advice starved = advise(model, square(7000), {1, 2, 4, HUGE_VAL, 0});
+  EXPECT_EQ(starved.limiting_resource, "the host's cores");
+  EXPECT_EQ(starved.cpu_share, 0);
+  // Feeding one GPU takes 2 of 16 cores. The share s solves s / 16 / 5e10 + (1 - s) / 16 / 1e12
+  // = (1 - s) / 2e12, for the layout with the fewest cores that is as fast.
+  const Advice spare = advise(model, square(7000), {1, 16, 1, HUGE_VAL, 0});
+  const double cores = spare.layout.cores();
+  const double share = spare.cpu_share.value();
+  EXPECT_NEAR(share / cores / 5e10 + (1 - share) / cores / 1e12, (1 - share) / 2e12, 1e-15);
+}
+
+TEST(Model, GivesTheShareOfCoresThatWorkBesideTheGpus) {
+  const Advice advice =
+      advise(fitted(host_helps_gpus, gpu_layouts), square(7000), {1, 16, 3, HUGE_VAL, 0});
+  EXPECT_NEAR(advice.cpu_share.value(), 16.0 / (16 + 3 * 16), 0.01);
+  EXPECT_EQ(advice.limiting_resource, "the GPUs");
+}
+
+TEST(Model, CountsOnlyTheLongerOfLoadingAndSearching) {
+  std::vector<RunRecord> runs;
+  for (const double residues : {1e8, 2e8, 4e8}) {
+    for (const int threads : {1, 2}) {
+      RunRecord& run = runs.emplace_back();
+      run.command = run.kind = "blastx";
+      run.layout.threads = threads;
+      run.quantities = {{"query_letters", 1e6},
+                        {"database_residues", residues},
+                        {"entries_scanned", 5 * residues}};
+      run.seconds = run.stages["scan"] = 8e-8 * residues / threads;
+      run.background["load ahead"] = 1e-8 * residues;
+      run.memory_bytes = 1e8;
+    }
+  }
+  const Model model = fit(configurations_of(runs), {});
+  const Quantities sizes{{"query_letters", 1e6}, {"database_residues", 3e8}};
+  EXPECT_NEAR(predict(model, sizes, {1, 4}).seconds.value, 6, 1e-6);
+  EXPECT_NEAR(predict(model, sizes, {1, 64}).seconds.value, 3, 1e-6);
+}
+
+TEST(Advice, StopsWhereMoreCoresAreWastedUnlessMemoryNeedsThem) {
+  const Model model = fitted(on_cpus, cpu_layouts);
+  // 213 s of parallel work and 8 s of serial: 8 cores are 80% efficient, and 16 are 65%.
+  const Advice roomy = advise(model, square(20000), {64, 16, 0, HUGE_VAL, 0.7});
+  EXPECT_EQ(roomy.layout, (Layout{1, 8, 0, 1}));
+  EXPECT_EQ(roomy.limiting_resource, "vector arithmetic");
+  EXPECT_GT(roomy.wall_minutes * 60, roomy.prediction.seconds.high);
+  const Advice tight = advise(model, square(20000), {64, 16, 0, 1.5e9, 0.7});
+  EXPECT_EQ(tight.layout.nodes, 4);
+  EXPECT_EQ(tight.prediction.stages[0].name, "read");
+  EXPECT_THROW(advise(model, square(20000), {2, 16, 0, 1.5e9, 0.7}), InputError);
+}
+
+TEST(Model, PredictsTheSameFromItsFile) {
+  const Model model = fitted(host_feeds_gpus, gpu_layouts, 0.02);
+  const test::ScratchFolder folder;
+  const Model read = read_model(folder.write("model.json", json_of(model)), "");
+  EXPECT_EQ(json_of(predict(read, square(9000), {2, 4, 2})),
+            json_of(predict(model, square(9000), {2, 4, 2})));
+}
+
+TEST(Model, RefusesRunsOfDifferentKindsAndQuestionsThatItCannotAnswer) {
+  std::vector<RunRecord> runs = runs_of(on_cpus, cpu_layouts);
+  runs[3].simulated = true;
+  EXPECT_THROW(configurations_of(runs), InputError);
+  const Model model = fitted(on_cpus, cpu_layouts);
+  EXPECT_THROW(predict(model, square(100), {1, 1, 1}), InputError);
+  EXPECT_THROW(predict(model, {{"rows", 100}}, {}), InputError);
+}
+
+}  // namespace
+}  // namespace tercet::model
