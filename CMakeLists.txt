@@ -77,6 +77,7 @@ foreach(folder src/core src/parallel src/search src/qr src/lp src/model mpi cuda
 endforeach()
 
 add_subdirectory(mpi/simulated)
+add_subdirectory(jobs/bench)
 add_subdirectory(jobs/package)
 
 if(TERCET_TESTS)

@@ -1,0 +1,6 @@
+find_package(LAPACK QUIET)
+if(LAPACK_FOUND AND TARGET tercet_scalapack)
+  add_executable(qr_timer qr_timer.cpp)
+  set_target_properties(qr_timer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  target_link_libraries(qr_timer PRIVATE tercet::qr tercet::mpi ${SCALAPACK_LIBRARY} LAPACK::LAPACK)
+endif()
