@@ -25,8 +25,7 @@ add_custom_command(OUTPUT tercet.1 COMMAND tercet --manual --no-mpi > tercet.1 D
 add_custom_target(manual ALL DEPENDS tercet.1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tercet.1 DESTINATION share/man/man1)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME tercet)
-install(DIRECTORY ../slurm ../pbs ../bench DESTINATION share/tercet/jobs USE_SOURCE_PERMISSIONS
-        OPTIONAL PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ../slurm ../pbs DESTINATION share/tercet/jobs USE_SOURCE_PERMISSIONS)
 install(FILES ../batch.sh ../site.sh DESTINATION share/tercet/jobs)
 install(FILES ../../README.md ../../CHANGELOG.md DESTINATION share/doc/tercet)
 install(DIRECTORY ../../docs DESTINATION share/doc/tercet)
