@@ -3,6 +3,7 @@ project(tercet VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TERCET_TESTS "Build the test suite" ON)
 option(TERCET_EMULATION "Test the GPU code on the CPU; sanitizers cannot follow its fibers" ON)
+option(TERCET_SANITIZE "Check with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TERCET_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -52,6 +53,16 @@ if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 # Highway targets worth their compile time: AVX-512 with byte permutes, AVX-512, AVX2, NEON, portable.
 add_compile_definitions(HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SSE4|HWY_SSSE3)")
+
+if(TERCET_SANITIZE)
+  # Made to compile quickly, for CI: one vector target, the machine's best, and none of the
+  # checks on pointers that AddressSanitizer makes anyway. Checks of scope keep vectors in memory.
+  add_compile_definitions(HWY_COMPILE_ONLY_STATIC)
+  add_compile_options(-march=native -ffp-contract=off -fsanitize=address,undefined
+                      -fno-sanitize=null,vptr,pointer-overflow,object-size -fno-sanitize-recover=all
+                      -fno-sanitize-address-use-after-scope)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 # Sets `result` to the C++ sources below the current folder. Highway includes a *_kernel.cpp once
 # for each vector target, so those stay out of unity builds.

@@ -1,7 +1,7 @@
 # lib/libtercet_simulated.so is the program's own objects, linked with SimGrid's MPI instead.
 # jobs/simulate runs it.
 pkg_check_modules(simgrid QUIET IMPORTED_TARGET simgrid)
-if(NOT simgrid_FOUND OR CMAKE_CXX_FLAGS_DEBUG MATCHES sanitize)
+if(NOT simgrid_FOUND OR TERCET_SANITIZE)
   return()
 endif()
 
