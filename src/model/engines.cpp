@@ -67,6 +67,8 @@ Engine search_engine() {
                      {"hits", matches}},
           .stages = {{"read", {"query_letters"}},
                      {"translate", {"query_letters"}},
+                     {"share queries", {"query_letters"}},
+                     {"wait for queries", {"query_letters"}},
                      {"seed", {"seeds"}},
                      {"scan", {"entries_scanned", "seeds", "index misses", "database_residues"}},
                      {"extend", {"cells", "diagonals_extended", "seed_hits", "database_residues"}},
@@ -114,30 +116,36 @@ Engine qr_engine() {
 Engine lp_engine() {
   using enum Resource;
   const std::string sweeps = "iterations x entries";
-  return {
-      .sizes = {"rows", "columns", "entries"},
-      .more_sizes = {"iterations"},
-      .works = {constant("start-up", none), renamed("messages", product("iterations", latency)),
-                renamed("bytes", product("iterations x rows", bandwidth)), product("rows", scalar),
-                product("columns", scalar), product("entries", scalar),
-                product("iterations", scalar), product("iterations x rows", scalar),
-                product("iterations x columns", vector), product(sweeps, memory),
-                product("iterations x rows x rows", vector), product("rows x rows", vector),
-                product("rows x rows x rows", vector), product("rows x entries", vector)},
-      .counts = {{"iterations", {"rows", "columns", "entries"}}},
-      .stages = {{"read", {"entries", "columns"}},
-                 {"simplex",
-                  {"iterations x rows", "iterations x columns", "iterations",
-                   "iterations x rows x rows", sweeps}},
-                 {"dense simplex",
-                  {"iterations x rows x rows", sweeps, "iterations x rows", "rows x rows",
-                   "entries"}},
-                 {"dense rebuild", {"rows x rows x rows", "rows x entries", "rows x rows"}},
-                 {"other", {"entries", "rows", "columns", "rows x entries", "iterations x rows"}}},
-      .memory_works = {"entries", "rows", "columns", "rows x rows"},
-      .main_work = sweeps,
-      .device_stages = {"simplex", "dense simplex", "dense rebuild"},
-      .overlapped_stage = {}};
+  const std::string row_passes = "iterations x rows";
+  const std::string tableaus = "iterations x rows x rows";
+  const std::string cube = "rows x rows x rows";
+  return {.sizes = {"rows", "columns", "entries"},
+          .more_sizes = {"iterations"},
+          .works = {constant("start-up", none), renamed("messages", product("iterations", latency)),
+                    renamed("bytes", product(row_passes, bandwidth)), product("rows", scalar),
+                    product("columns", scalar), product("entries", scalar),
+                    product("iterations", scalar), product(row_passes, scalar),
+                    product("iterations x columns", vector), product(sweeps, memory),
+                    product(tableaus, vector), product("rows x rows", memory),
+                    product(cube, vector), product("counted_cycles", scalar),
+                    product("tableau_updates", vector), product("swept_entries", memory),
+                    product("first_order_iterations x entries", memory)},
+          .counts = {{"iterations", {"rows", "columns", "entries"}},
+                     {"first_order_iterations", {"start-up", "rows"}},
+                     {"counted_cycles", {row_passes, tableaus, sweeps, "iterations"}},
+                     {"tableau_updates", {tableaus, sweeps}},
+                     {"swept_entries", {"first_order_iterations x entries", "entries"}}},
+          .stages = {{"read", {"entries", "columns"}},
+                     {"first order", {"first_order_iterations x entries", "entries"}},
+                     {"simplex", {"counted_cycles", "iterations x columns", "iterations"}},
+                     {"dense crash", {"swept_entries", "entries"}},
+                     {"dense simplex", {"tableau_updates", row_passes, "entries"}},
+                     {"dense rebuild", {cube, "tableau_updates", "rows x rows"}},
+                     {"other", {"entries", "rows", "columns", row_passes}}},
+          .memory_works = {"entries", "rows", "columns", "rows x rows"},
+          .main_work = sweeps,
+          .device_stages = {"simplex", "dense simplex", "dense rebuild"},
+          .overlapped_stage = {}};
 }
 
 }  // namespace

@@ -102,7 +102,7 @@ std::vector<RunRecord> read_reports(std::span<const std::string> paths) {
 Repeats::Repeats(std::vector<RunRecord> runs) : count(runs.size()) {
   std::ranges::sort(runs, {}, &RunRecord::seconds);
   median = runs[(count - 1) / 2];
-  least_seconds = runs.front().seconds;
+  fastest = runs.front();
   most_seconds = runs.back().seconds;
 }
 

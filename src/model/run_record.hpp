@@ -48,12 +48,13 @@ RunRecord read_report(const std::string& path);
 /// Reads reports, and all of those in a study's folder or another. Refuses runs that are not whole.
 std::vector<RunRecord> read_reports(std::span<const std::string> paths);
 
-/// The repeats of one run, as the one with the median time.
+/// The repeats of one run.
 struct Repeats {
   explicit Repeats(std::vector<RunRecord> runs);
 
+  /// Other work on a machine only ever adds time, so this one is the easiest to repeat.
+  RunRecord fastest;
   RunRecord median;
-  double least_seconds;
   double most_seconds;
   std::size_t count;
 };

@@ -39,7 +39,7 @@ double iteration_seconds(const Quantities& stages, const Engine& engine) {
 }  // namespace
 
 std::string accuracy_text(const Model& model, const std::vector<Repeats>& configurations) {
-  const RunRecord& first = configurations[0].median;
+  const RunRecord& first = configurations[0].fastest;
   if (first.kind != model.kind) {
     throw InputError("{} is a run of {}, and the model is of {}", first.path, first.kind,
                      model.kind);
@@ -54,7 +54,7 @@ std::string accuracy_text(const Model& model, const std::vector<Repeats>& config
   ErrorColumn time, memory, iteration;
   int within_range = 0;
   for (const Repeats& repeats : configurations) {
-    const RunRecord& run = repeats.median;
+    const RunRecord& run = repeats.fastest;
     const Prediction predicted = predict(model, sizes_of(run), run.layout);
     within_range +=
         run.seconds >= predicted.seconds.low && run.seconds <= predicted.seconds.high ? 1 : 0;

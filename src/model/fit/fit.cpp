@@ -167,9 +167,14 @@ Model fit(const std::vector<Repeats>& configurations, const Machine& machine) {
                      most, configurations.size());
   }
   Runs runs;
-  for (const Repeats& repeats : configurations) runs.push_back(repeats.median);
+  std::vector<double> slowdowns;
+  for (const Repeats& repeats : configurations) {
+    runs.push_back(repeats.fastest);
+    slowdowns.push_back(repeats.most_seconds / repeats.fastest.seconds - 1);
+  }
   Model model = fit_formulas(runs, machine);
   model.errors = cross_validate(runs, machine);
+  model.errors.slowdown = ninth_decile(slowdowns);
   for (const RunRecord& run : runs) {
     for (const auto& [name, value] : coordinates_of(sizes_of(run), run.layout)) {
       Extent& extent = model.extents.try_emplace(name, Extent{value, value}).first->second;

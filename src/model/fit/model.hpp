@@ -19,6 +19,7 @@ struct Errors {
   double seconds = 0;
   double seconds_from_fewer_sizes = 0;  // with the engine's more_sizes estimated
   double memory = 0;
+  double slowdown = 0;  // of the slowest repeat against the fastest, which the model gives
 };
 
 struct Model {

@@ -84,7 +84,8 @@ std::string json_of(const Model& model) {
     extents[name] = {{"least", extent.least}, {"most", extent.most}};
   const Json errors = {{"seconds", model.errors.seconds},
                        {"seconds_from_fewer_sizes", model.errors.seconds_from_fewer_sizes},
-                       {"memory", model.errors.memory}};
+                       {"memory", model.errors.memory},
+                       {"slowdown", model.errors.slowdown}};
   return file_text({{"command", model.command},
                     {"kind", model.kind},
                     {"simulated", model.simulated},
@@ -128,7 +129,7 @@ Model read_model(const std::string& path, const std::string& machine_path) {
     }
     const Json& errors = json.at("errors");
     model.errors = {amount_at(errors, "seconds"), amount_at(errors, "seconds_from_fewer_sizes"),
-                    amount_at(errors, "memory")};
+                    amount_at(errors, "memory"), amount_at(errors, "slowdown")};
     return model;
   });
   return machine_path.empty() ? fitted : carried_to(fitted, read_machine(machine_path));

@@ -99,6 +99,7 @@ Prediction predict(const Model& model, Quantities sizes, const Layout& layout) {
   const Errors& errors = model.errors;
   prediction.seconds = with_range(
       seconds, has_all_sizes ? errors.seconds : errors.seconds_from_fewer_sizes, doublings);
+  prediction.seconds.high *= 1 + errors.slowdown;
   prediction.memory_bytes =
       with_range(amount_of(model.memory, situation), errors.memory, doublings);
   return prediction;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <set>
 
 namespace tercet::model {
 namespace {
@@ -37,18 +38,19 @@ double left_out_error(const std::vector<Column>& basis, const Column& residual) 
 }
 
 /// By modified Gram-Schmidt. Dependent terms, or a coefficient that is not positive, fail.
-Trial least_squares(std::vector<ChosenTerm> terms, const std::vector<Column>& candidates,
+Trial least_squares(const std::set<std::size_t>& members, const std::vector<Column>& candidates,
                     Column residual) {
   std::vector<Column> basis;
   std::vector<Column> triangle;  // by columns
-  for (ChosenTerm& term : terms) {
-    Column column = candidates[term.candidate];
+  std::vector<ChosenTerm> terms;
+  for (const std::size_t member : members) {
+    Column column = candidates[member];
     Column& above = triangle.emplace_back();
     for (const Column& direction : basis) above.push_back(project_out(direction, column));
     const double length = above.emplace_back(std::sqrt(dot(column, column)));
     if (length <= 1e-6 * std::sqrt(dot(above, above))) return {};
     for (double& entry : column) entry /= length;
-    term.coefficient = project_out(basis.emplace_back(std::move(column)), residual);
+    terms.push_back({member, project_out(basis.emplace_back(std::move(column)), residual)});
   }
   for (std::size_t j = terms.size(); j-- > 0;) {
     terms[j].coefficient /= triangle[j][j];
@@ -59,34 +61,33 @@ Trial least_squares(std::vector<ChosenTerm> terms, const std::vector<Column>& ca
   return {terms, left_out_error(basis, residual)};
 }
 
-/// Tries every candidate in one place of `terms`; keeps `best` unless another is better.
-bool improve(std::vector<ChosenTerm> terms, std::size_t place,
-             const std::vector<Column>& candidates, const Column& observed, Trial& best) {
-  constexpr double tie = 0.98;
+/// Of two sets that fit almost alike, this favours the one with the earlier candidates.
+double preference(const Trial& trial, std::size_t candidates) {
   constexpr double rounding = 1e-20;
-  bool improved = false;
-  for (std::size_t candidate = 0; candidate < candidates.size(); ++candidate) {
-    terms[place].candidate = candidate;
-    Trial trial = least_squares(terms, candidates, observed);
-    if (!(trial.error + rounding < tie * best.error)) continue;
-    best = std::move(trial);
-    improved = true;
-  }
-  return improved;
+  double lateness = 0;
+  for (const ChosenTerm& term : trial.terms) lateness += 1.0 * term.candidate / candidates;
+  return (trial.error + rounding) * (1 + lateness / 10);
 }
 
-/// Adds the best term, then exchanges terms for as long as that helps.
-Trial with_one_more(std::vector<ChosenTerm> terms, const std::vector<Column>& candidates,
-                    const Column& observed) {
-  terms.emplace_back();
-  Trial best;
-  for (bool improved = improve(terms, terms.size() - 1, candidates, observed, best); improved;) {
-    improved = false;
-    for (std::size_t place = 0; place < terms.size(); ++place) {
-      improved |= improve(best.terms, place, candidates, observed, best);
+/// One step of a beam search: the best sets that add a term to one of `beam`, the best first.
+std::vector<Trial> with_one_more(const std::vector<Trial>& beam,
+                                 const std::vector<Column>& candidates, const Column& observed) {
+  constexpr std::size_t width = 24;
+  std::set<std::set<std::size_t>> seen;
+  std::vector<Trial> larger;
+  for (const Trial& smaller : beam) {
+    for (std::size_t candidate = 0; candidate < candidates.size(); ++candidate) {
+      std::set<std::size_t> members{candidate};
+      for (const ChosenTerm& term : smaller.terms) members.insert(term.candidate);
+      if (members.size() == smaller.terms.size() || !seen.insert(members).second) continue;
+      Trial trial = least_squares(members, candidates, observed);
+      if (std::isfinite(trial.error)) larger.push_back(std::move(trial));
     }
   }
-  return best;
+  std::ranges::stable_sort(
+      larger, {}, [&](const Trial& trial) { return preference(trial, candidates.size()); });
+  larger.resize(std::min(larger.size(), width));
+  return larger;
 }
 
 }  // namespace
@@ -101,10 +102,12 @@ std::vector<ChosenTerm> choose_terms(std::vector<Column> candidates, Column obse
     for (Column& column : candidates) column[i] /= scales[i];
   }
   Trial best;
-  while (best.terms.size() < most_terms) {
-    Trial larger = with_one_more(best.terms, candidates, observed);
-    if (!(larger.error + negligible < clear_gain * best.error)) break;
-    best = std::move(larger);
+  std::vector<Trial> beam{best};
+  for (std::size_t size = 1; size <= most_terms && best.error > negligible; ++size) {
+    beam = with_one_more(beam, candidates, observed);
+    if (beam.empty()) break;
+    const double needed = std::pow(clear_gain, size - best.terms.size()) * best.error;
+    if (beam[0].error + negligible < needed) best = beam[0];
   }
   return best.terms;
 }
