@@ -100,6 +100,8 @@ class CheckCommand final : public Command {
 
   void declare(Options& options) override {
     options.positional(model_);
+    options.flag("counted", counted_,
+                 "take each run's counted work from its report, not from the model");
     options.remaining(reports_);
     options.text("machine", "FILE", machine_,
                  "the calibration of another machine that made these runs");
@@ -111,11 +113,12 @@ class CheckCommand final : public Command {
 
   void run(Run&) override {
     print_result(accuracy_text(model::read_model(model_, machine_),
-                               configurations_of(model::read_reports(reports_))));
+                               configurations_of(model::read_reports(reports_)), counted_));
   }
 
  private:
   std::string model_;
+  bool counted_ = false;
   std::vector<std::string> reports_;
   std::string machine_;
 };

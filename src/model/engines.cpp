@@ -42,6 +42,10 @@ Engine search_engine() {
   const auto index_misses = [](const Quantities& sizes) {
     return std::sqrt(value_of(sizes, "seeds") * value_of(sizes, "database_residues"));
   };
+  // A rank maps the chunk that it searches, and the next.
+  const auto mapped_residues = [](const Quantities& sizes) {
+    return value_of(sizes, "database_residues") / std::max(1.0, value_of(sizes, "chunks") / 2);
+  };
   return {.sizes = {"query_letters", "database_residues"},
           .more_sizes = {"chunks"},
           .works = {constant("start-up", none),
@@ -54,6 +58,7 @@ Engine search_engine() {
                     product("seeds", scalar),
                     product("entries_scanned", memory),
                     {"index misses", lookup, index_misses},
+                    {"mapped residues", memory, mapped_residues},
                     product("seed_hits", lookup),
                     product("diagonals_extended", lookup),
                     product("cells", vector),
@@ -76,7 +81,7 @@ Engine search_engine() {
                      {"merge", {"hits"}},
                      {"write", {"hits"}},
                      {"other", {"query_letters", "database_residues", pairs}}},
-          .memory_works = {"query_letters", "database_residues", "index misses", "hits"},
+          .memory_works = {"mapped residues", "query_letters", "hits"},
           .main_work = pairs,
           .device_stages = {"seed", "scan", "extend", "exact"},
           .overlapped_stage = "load ahead"};
@@ -119,33 +124,36 @@ Engine lp_engine() {
   const std::string row_passes = "iterations x rows";
   const std::string tableaus = "iterations x rows x rows";
   const std::string cube = "rows x rows x rows";
-  return {.sizes = {"rows", "columns", "entries"},
-          .more_sizes = {"iterations"},
-          .works = {constant("start-up", none), renamed("messages", product("iterations", latency)),
-                    renamed("bytes", product(row_passes, bandwidth)), product("rows", scalar),
-                    product("columns", scalar), product("entries", scalar),
-                    product("iterations", scalar), product(row_passes, scalar),
-                    product("iterations x columns", vector), product(sweeps, memory),
-                    product(tableaus, vector), product("rows x rows", memory),
-                    product(cube, vector), product("counted_cycles", scalar),
-                    product("tableau_updates", vector), product("swept_entries", memory),
-                    product("first_order_iterations x entries", memory)},
-          .counts = {{"iterations", {"rows", "columns", "entries"}},
-                     {"first_order_iterations", {"start-up", "rows"}},
-                     {"counted_cycles", {row_passes, tableaus, sweeps, "iterations"}},
-                     {"tableau_updates", {tableaus, sweeps}},
-                     {"swept_entries", {"first_order_iterations x entries", "entries"}}},
-          .stages = {{"read", {"entries", "columns"}},
-                     {"first order", {"first_order_iterations x entries", "entries"}},
-                     {"simplex", {"counted_cycles", "iterations x columns", "iterations"}},
-                     {"dense crash", {"swept_entries", "entries"}},
-                     {"dense simplex", {"tableau_updates", row_passes, "entries"}},
-                     {"dense rebuild", {cube, "tableau_updates", "rows x rows"}},
-                     {"other", {"entries", "rows", "columns", row_passes}}},
-          .memory_works = {"entries", "rows", "columns", "rows x rows"},
-          .main_work = sweeps,
-          .device_stages = {"simplex", "dense simplex", "dense rebuild"},
-          .overlapped_stage = {}};
+  return {
+      .sizes = {"rows", "columns", "entries"},
+      .more_sizes = {"iterations"},
+      .works = {constant("start-up", none), renamed("messages", product("iterations", latency)),
+                renamed("bytes", product(row_passes, bandwidth)), product("rows", scalar),
+                product("columns", scalar), product("entries", scalar),
+                product("iterations", scalar), product(row_passes, scalar),
+                product("iterations x columns", vector), product(sweeps, memory),
+                product(tableaus, vector), product("rows x rows", memory), product(cube, vector),
+                product("counted_cycles", scalar), product("factor_entries_used", scalar),
+                product("tableau_updates", vector), product("swept_entries", memory),
+                product("first_order_iterations x entries", memory)},
+      .counts = {{"iterations", {"rows", "columns", "entries"}},
+                 {"first_order_iterations", {"start-up", "rows"}},
+                 {"factor_entries_used", {"rows x rows", "entries"}},
+                 {"counted_cycles", {row_passes, tableaus, sweeps, "iterations"}},
+                 {"tableau_updates", {tableaus, sweeps}},
+                 {"swept_entries", {"first_order_iterations x entries", "entries"}}},
+      .stages = {{"read", {"entries", "columns"}},
+                 {"first order", {"first_order_iterations x entries", "entries"}},
+                 {"simplex",
+                  {"counted_cycles", "iterations x columns", "iterations", "factor_entries_used"}},
+                 {"dense crash", {"swept_entries", "entries"}},
+                 {"dense simplex", {"tableau_updates", row_passes, "entries"}},
+                 {"dense rebuild", {cube, "tableau_updates", "rows x rows"}},
+                 {"other", {"entries", "rows", "columns", row_passes}}},
+      .memory_works = {"entries", "rows", "columns", "rows x rows"},
+      .main_work = sweeps,
+      .device_stages = {"simplex", "dense simplex", "dense rebuild"},
+      .overlapped_stage = {}};
 }
 
 }  // namespace

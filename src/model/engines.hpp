@@ -29,7 +29,7 @@ struct Engine {
   const Work& work(const std::string& name) const;
 
   std::vector<std::string> sizes;       // a prediction needs these,
-  std::vector<std::string> more_sizes;  // and is better with these
+  std::vector<std::string> more_sizes;  // and is better with these counts
   std::vector<Work> works;
   /// Counts of work in a report. Each is estimated from the sizes and the counts before it.
   std::vector<Dependence> counts;

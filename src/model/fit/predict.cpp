@@ -18,7 +18,7 @@ void check_sizes(const Quantities& sizes, const Engine& engine) {
   };
   for (const auto& size : sizes) {
     if (std::ranges::count(engine.sizes, size.first) +
-            std::ranges::count(engine.more_sizes, size.first) >
+            std::ranges::count(engine.counts, size.first, &Dependence::name) >
         0)
       continue;
     refuse("unknown size " + excerpt(size.first));
@@ -80,7 +80,8 @@ Prediction predict(const Model& model, Quantities sizes, const Layout& layout) {
   Prediction prediction{};
   const double doublings =
       note_extrapolations(model, coordinates_of(sizes, layout), prediction.extrapolations);
-  const bool has_all_sizes = sizes.size() == engine.sizes.size() + engine.more_sizes.size();
+  const bool has_all_sizes = std::ranges::all_of(
+      engine.more_sizes, [&](const std::string& name) { return sizes.contains(name); });
 
   const Situation situation{engine, sizes, layout, model.machine};
   for (const Dependence& count : engine.counts) {
