@@ -19,8 +19,9 @@ class QuestionCommand : public Command {
     for (const std::string& word : size_words_) {
       const std::size_t equals = word.find('=');
       const std::string number = equals == std::string::npos ? "" : word.substr(equals + 1);
-      const double size = parse_double(number).value_or(parse_size(number).value_or(0));
-      if (!(size >= 1 && size <= 1e18)) {
+      const double size =
+          parse_double(number).value_or(parse_size(number) ? *parse_size(number) : -1.0);
+      if (!(size >= 0 && size <= 1e18)) {
         throw InputError("--size {}: expected NAME=NUMBER, as rows=20000", excerpt(word));
       }
       sizes_[word.substr(0, equals)] = size;
@@ -30,9 +31,10 @@ class QuestionCommand : public Command {
  protected:
   void declare_question(Options& options) {
     options.positional(model_path_);
-    options.texts("size", "NAME=N...", size_words_,
-                  "search: query_letters, database_residues, and chunks if known; QR: rows, "
-                  "columns; LP: rows, columns, entries, and iterations if known");
+    options.texts(
+        "size", "NAME=N...", size_words_,
+        "search: query_letters, database_residues, and chunks if known; QR: rows, "
+        "columns; LP: rows, columns, entries, and iterations and first_order_iterations if known");
     options.text("machine", "FILE", machine_path_, "the calibration of another machine to run on");
     options.integer("gpus", "N", gpus_, 0, 1024, "GPUs a node (default: 0)");
   }

@@ -126,7 +126,7 @@ Engine lp_engine() {
   const std::string cube = "rows x rows x rows";
   return {
       .sizes = {"rows", "columns", "entries"},
-      .more_sizes = {"iterations"},
+      .more_sizes = {"iterations", "first_order_iterations"},
       .works = {constant("start-up", none), renamed("messages", product("iterations", latency)),
                 renamed("bytes", product(row_passes, bandwidth)), product("rows", scalar),
                 product("columns", scalar), product("entries", scalar),
@@ -152,7 +152,7 @@ Engine lp_engine() {
                  {"other", {"entries", "rows", "columns", row_passes}}},
       .memory_works = {"entries", "rows", "columns", "rows x rows"},
       .main_work = sweeps,
-      .device_stages = {"simplex", "dense simplex", "dense rebuild"},
+      .device_stages = {"simplex", "dense crash", "dense simplex", "dense rebuild"},
       .overlapped_stage = {}};
 }
 

@@ -24,7 +24,7 @@ void check_sizes(const Quantities& sizes, const Engine& engine) {
     refuse("unknown size " + excerpt(size.first));
   }
   for (const std::string& name : engine.sizes) {
-    if (!sizes.contains(name)) refuse("give --size " + name + "=N");
+    if (value_of(sizes, name) < 1) refuse("give --size " + name + "=N");
   }
 }
 

@@ -145,7 +145,8 @@ pre {{ background: #f4f4f4; padding: .7em; white-space: pre-wrap; overflow-wrap:
 svg {{ max-width: 100%; height: auto; vertical-align: top; margin: .5em 0 }}
 div {{ overflow-x: auto }}
 table {{ border-collapse: collapse; width: 100% }}
-th, td {{ text-align: right; padding: .25em .6em; border-bottom: 1px solid #ddd; white-space: nowrap }}
+th, td {{ text-align: right; padding: .25em .6em; border-bottom: 1px solid #ddd }}
+td {{ white-space: nowrap }}
 </style>
 <h1>{0}</h1>
 <pre>{1}</pre>
