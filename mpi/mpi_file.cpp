@@ -1,5 +1,6 @@
 #include "mpi/mpi_file.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/error.hpp"
@@ -13,7 +14,7 @@ namespace {
 class MpiFile final : public SharedFile {
  public:
   MpiFile(MPI_Comm handle, const std::string& path, Access access, std::string name)
-      : name_(std::move(name)) {
+      : access_(access), name_(std::move(name)) {
     const int mode = access == Access::read ? MPI_MODE_RDONLY : MPI_MODE_WRONLY;
     check(MPI_File_open(handle, path.c_str(), mode, MPI_INFO_NULL, &file_));
   }
@@ -55,9 +56,12 @@ class MpiFile final : public SharedFile {
     std::array<char, MPI_MAX_ERROR_STRING> cause{};
     int length = 0;
     MPI_Error_string(result, cause.data(), &length);
-    throw RunError("{}: {}", name_, cause.data());
+    std::ranges::replace(cause, '\n', ' ');  // MPICH gives the cause on a line of its own
+    throw RunError("{}: cannot {}: {}", name_, access_ == Access::read ? "read" : "write",
+                   cause.data());
   }
 
+  Access access_;
   std::string name_;
   MPI_File file_ = MPI_FILE_NULL;
 };

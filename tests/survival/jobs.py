@@ -19,7 +19,7 @@ INPUTS = [
     "generate matrix --size 60x5 --out A.mtx",
     "generate matrix --size 60x1 --out b.csv",
     "generate lp --rows 300 --columns 600 --out m.mps",
-    "lp m.mps --write-basis m.bas",
+    *(f"qr --random {n}00x{n}00 --report {n}.json" for n in (1, 2, 3)),
 ]
 
 
@@ -28,6 +28,10 @@ class Job:
     command: str
     inputs: list = field(default_factory=list)
     outputs: dict = field(default_factory=dict)  # flag: file
+
+    def computes(self):
+        """Whether it runs on ranks, and takes --threads and --report."""
+        return not self.command.startswith(("tercet-glpsol", "tercet model"))
 
     def words(self, paths):
         program, *words = self.command.split()
@@ -38,12 +42,13 @@ class Job:
 
 JOBS = [
     Job("tercet makedb --in p.faa", ["p.faa"], {"--db": "new.tdb"}),
-    Job("tercet blastx --db p.tdb --query r.fna", ["r.fna", "p.tdb"], {"--out": "hits.tsv"}),
-    Job("tercet blastp --db p.tdb --query q.faa", ["q.faa", "p.tdb"], {"--out": "hits.tsv"}),
+    Job("tercet blastx --db p.tdb --query r.fna", ["r.fna", "p.tdb"], {"--out": "hits.tsv", "--un": "un.fna"}),
+    Job("tercet blastp --db p.faa --query q.faa", ["q.faa", "p.faa"], {"--out": "hits.tsv"}),
     Job("tercet qr A.npy", ["A.npy"], {"--r": "R.npy", "--q": "Q.npy"}),
     Job("tercet qr A.mtx", ["A.mtx"], {"--r": "R.mtx", "--q": "Q.csv"}),
     Job("tercet lstsq A.mtx b.csv", ["A.mtx", "b.csv"], {"--out": "x.mtx"}),
     Job("tercet lp m.mps", ["m.mps"], {"--solution": "m.txt", "--write-basis": "new.bas"}),
+    Job("tercet model fit 1.json 2.json 3.json", ["1.json", "2.json", "3.json"], {"--out": "model.json"}),
     Job("tercet generate reads --count 100", [], {"--out": "new.fna"}),
     Job("tercet generate matrix --size 9x9", [], {"--out": "new.npy"}),
     Job("tercet generate lp", [], {"--out": "new.mps"}),

@@ -8,7 +8,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from jobs import BIN, EARLIER, JOBS, Trial, make_inputs
+from jobs import BIN, EARLIER, JOBS, Job, Trial, make_inputs
 
 
 class Survival(unittest.TestCase):
@@ -20,7 +20,7 @@ class Survival(unittest.TestCase):
     def each(self, check, jobs=JOBS, rank_counts=(1, 2)):
         """Several run at once, because a launcher spends most of its time waiting."""
         trials = [Trial(job, ranks, self.inputs) for job in jobs for ranks in rank_counts
-                  if ranks == 1 or "glpsol" not in job.command]
+                  if ranks == 1 or job.computes()]
         with ThreadPoolExecutor(4) as pool:
             for trial, result in [(trial, pool.submit(check, trial)) for trial in trials]:
                 with self.subTest(trial.job.command, ranks=trial.ranks):
@@ -29,8 +29,8 @@ class Survival(unittest.TestCase):
 
     def test_an_output_that_cannot_be_written_is_found_before_the_input_is_read(self):
         def check(trial):
-            for name in trial.job.inputs[:1]:
-                (trial.folder / name).write_text("damaged")
+            if trial.job.inputs and trial.job.computes():
+                (trial.folder / trial.job.inputs[0]).write_text("damaged")
             (trial.folder / "locked").mkdir(0o555)
             places = {"absent/out": "No such file", "locked/out": "Permission", "locked": "directory"}
             for flag in trial.job.outputs:
@@ -42,7 +42,7 @@ class Survival(unittest.TestCase):
         def check(trial):
             for name in trial.job.inputs:
                 os.link(trial.folder / name, trial.folder / f"also-{name}")
-            flags = [*trial.job.outputs, *([] if "glpsol" in trial.job.command else ["--report"])]
+            flags = [*trial.job.outputs, *(["--report"] if trial.job.computes() else [])]
             cases = [(flag, name) for flag in flags for name in trial.job.inputs]
             for flag, name in cases[:1 if trial.ranks > 1 else None]:
                 trial.run({flag: f"also-{name}"}).must_fail(2, name)
@@ -69,7 +69,7 @@ class Survival(unittest.TestCase):
             flag, name = list(trial.job.outputs.items())[-1]
             folder = Path(tempfile.mkdtemp(dir=disk))
             os.link(disk / "filler", folder / name)
-            trial.run({flag: folder / name}).must_fail(1, name, "cannot write")
+            trial.run({flag: folder / name}).must_fail(1, str(folder), "cannot write")
             self.assertEqual([path.read_text() for path in folder.iterdir()], [EARLIER])
         self.each(check)
 
@@ -108,12 +108,18 @@ class Survival(unittest.TestCase):
         self.each(check, [job for job in JOBS if job.inputs], [2])
 
     def test_a_limit_on_memory_fails_the_run_or_suffices(self):
+        def limited(trial, mebibytes):
+            return trial.run({"--threads": "2"}, f"ulimit -s 8192 -v {mebibytes << 10}")
+
+        idle = Trial(Job("tercet info"), 1, self.inputs)
+        least = next(mebibytes for mebibytes in range(16, 1024, 2) if limited(idle, mebibytes).codes == [0])
+
         def check(trial):
-            for mebibytes in range(48, 65, 4):
-                trial.run({"--threads": "2"}, f"ulimit -s 8192 -v {mebibytes << 10}")
+            for more in (2, 4, 8, 16):
+                limited(trial, least + more)
                 if trial.codes != [0]:
                     trial.must_fail(1)
-        self.each(check, JOBS[:-1], [1])
+        self.each(check, [job for job in JOBS if job.computes()], [1])
 
     def test_memory_that_runs_out_on_one_rank_at_any_stage_ends_the_job(self):
         def check(trial):
