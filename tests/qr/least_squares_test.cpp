@@ -58,7 +58,8 @@ void expect_as_dgelsd(const Matrix& a, Index systems, const Grid& grid, bool ref
 
 TEST(LeastSquaresOnRanks, EveryShapeAndRankMatchesDgelsd) {
   on_each_grid([](const Grid& grid) {
-    for (const auto& [rows, columns] : {std::pair<Index, Index>{300, 70}, {66, 66}, {50, 170}}) {
+    for (const auto& [rows, columns] :
+         {std::pair<Index, Index>{300, 70}, {66, 66}, {50, 170}, {450, 40}, {36, 300}}) {
       const Index full = std::min(rows, columns);
       for (const Index rank : {full, full - 1, full / 2, Index{1}, Index{0}}) {
         SCOPED_TRACE(rank);

@@ -1,7 +1,8 @@
 // Times the engine beside the installed LAPACK, in turns, and checks that they agree.
-// Usage: qr_benchmark (JOB MxN)...; threads follow OMP_NUM_THREADS.
+// Usage: qr_benchmark [--avx2] (JOB MxN)...; threads follow OMP_NUM_THREADS.
 
 #include <fmt/core.h>
+#include <hwy/targets.h>
 #include <omp.h>
 
 #include <cmath>
@@ -162,13 +163,16 @@ bool compare(const std::string& name, int m, int n) {
 
 int main(int count, char** words) {
   bool agree = true;
-  for (int i = 1; i < count; i += 2) {
+  const bool as_avx2 = count > 1 && std::string_view(words[1]) == "--avx2";
+  if (as_avx2) hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
+  for (int i = as_avx2 ? 2 : 1; i < count; i += 2) {
     int m = 0;
     int n = 0;
     const bool has_size = i + 1 < count && std::sscanf(words[i + 1], "%dx%d", &m, &n) == 2;
     if (!has_size || m < 2 || n < 2 || !tercet::qr::known_jobs.contains(words[i])) {
       std::fputs(
-          "usage: qr_benchmark (JOB MxN)...\njobs: factor, ill-conditioned, low-rank, form-q, "
+          "usage: qr_benchmark [--avx2] (JOB MxN)...\njobs: factor, ill-conditioned, low-rank, "
+          "form-q, "
           "lstsq, low-rank-lstsq\n",
           stderr);
       return 2;

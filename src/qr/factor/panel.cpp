@@ -70,13 +70,16 @@ PanelFactors factor_nearly_orthogonal(const Panel& panel, Matrix r, Need need) {
   const Index width = panel.width();
   const Matrix top = panel.gather_top(width);
   Reconstruction parts;
-  if (panel.down->is_root()) parts = reconstruct(top, std::move(r), need);
+  if (panel.down->is_root()) parts = reconstruct(top, std::move(r));
   broadcast(*panel.down, parts.u, width, width);
   broadcast(*panel.down, parts.v_top, width, width);
-  share_factors(panel, parts.factors);
   panel.backend->solve_right(panel.rows_from(width).local, parts.u);
   panel.set_top(parts.v_top);
-  return std::move(parts.factors);
+  PanelFactors factors;  // A card is still substituting while the host finds T.
+  if (panel.down->is_root()) factors.t_transposed = transposed_t(parts, need);
+  factors.r = std::move(parts.r);
+  share_factors(panel, factors);
+  return factors;
 }
 
 /// The lower left block of Tᵀ for two block reflectors in turn: -T₂ᵀ (V₂ᵀ V₁) T₁ᵀ.

@@ -28,13 +28,16 @@ Index even_width(Index span, Index width) {
 }
 
 // Narrow blocks pass over the trailing matrix too often; wide ones put too much of the work in
-// panels. In sweeps the two balance near a 28th of the matrix's mean side.
+// panels. In sweeps the two balance near a 28th of the mean side of a rank's share.
 Index fastest_width(Index rows, Index columns, GridShape grid, int threads) {
   constexpr Index shallowest_chunk = 136;
   const Index tile = kernels::tile_rows();
-  const double mean_side = std::sqrt(static_cast<double>(rows) * static_cast<double>(columns));
+  const double mean_side = std::sqrt(static_cast<double>(rows) * static_cast<double>(columns) /
+                                     (grid.rows * grid.columns));
   Index width = std::min({static_cast<Index>(mean_side / 28), rows / 4, Index{256},
                           kernels::cache_budget() / shallowest_chunk});
+  // Each step costs several sums down a grid column.
+  if (grid.rows > 1) width = std::max(width, std::min<Index>(64, rows / 4));
   // Every grid column and concurrent task should have a few blocks.
   const Index sharers = grid.columns * (shares_rows(rows, columns, 0, grid, threads) ? 1 : threads);
   if (sharers > 1) width = std::min(width, columns / (4 * sharers));

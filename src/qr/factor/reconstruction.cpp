@@ -18,19 +18,14 @@ void scale_column(View lower, Index j, double factor) {
   for (Index i = j; i < lower.rows; ++i) lower(i, j) *= factor;
 }
 
-/// U = -T V₁ᵀ R, so T = -U R⁻¹ V₁⁻ᵀ.
-Matrix transposed_t(const Reconstruction& parts) {
-  Matrix t(parts.u.rows(), parts.u.rows());
-  add(-1, parts.u, t);
-  kernels::solve_right(t, parts.factors.r);
-  kernels::solve_right(t, transposed(parts.v_top));
-  return transposed(t);
-}
-
-Matrix diagonal_of_t(const Reconstruction& parts) {
-  Matrix t(parts.u.rows(), parts.u.rows());
-  for (Index j = 0; j < t.rows(); ++j) t(j, j) = -parts.u(j, j) / parts.factors.r(j, j);
-  return t;
+/// a = a upper⁻¹ for an upper triangular `a`, in bands of rows that each skip their zeros.
+void solve_upper_right(View a, ConstView upper) {
+  constexpr Index band_rows = 64;
+  for (Index top = 0; top < a.rows; top += band_rows) {
+    const Range later{top, a.columns};
+    kernels::solve_right(a.block({top, std::min(a.rows, top + band_rows)}, later),
+                         upper.block(later, later));
+  }
 }
 
 }  // namespace
@@ -51,11 +46,11 @@ double skewness(ConstView r) {
   for (Index j = 0; j < r.columns; ++j) {
     inverse(j, j) = std::sqrt(kernels::sum_of_squares(r.column(j)));
   }
-  kernels::solve_right(inverse, r);
+  solve_upper_right(inverse, r);
   return kernels::sum_of_squares(inverse.values()) - static_cast<double>(r.rows);
 }
 
-Reconstruction reconstruct(ConstView top, Matrix r, Need need) {
+Reconstruction reconstruct(ConstView top, Matrix r) {
   Matrix v(top);
   Matrix u_transposed = transposed(top);
   for (Index j = 0; j < top.columns; ++j) {
@@ -69,9 +64,20 @@ Reconstruction reconstruct(ConstView top, Matrix r, Need need) {
   }
   // GCC 12 destroys a nested aggregate twice if a later initialiser throws.
   Matrix u = transposed(u_transposed);
-  Reconstruction parts{{std::move(r), {}}, std::move(v), std::move(u)};
-  parts.factors.t_transposed = need == Need::whole_t ? transposed_t(parts) : diagonal_of_t(parts);
-  return parts;
+  return {std::move(r), std::move(v), transposed(u_transposed)};
+}
+
+Matrix transposed_t(const Reconstruction& parts, Need need) {
+  // U = -T V₁ᵀ R, so T = -U R⁻¹ V₁⁻ᵀ.
+  Matrix t(parts.u.rows(), parts.u.rows());
+  if (need == Need::tau_only) {
+    for (Index j = 0; j < t.rows(); ++j) t(j, j) = -parts.u(j, j) / parts.r(j, j);
+    return t;
+  }
+  add(-1, parts.u, t);
+  solve_upper_right(t, parts.r);
+  solve_upper_right(t, transposed(parts.v_top));
+  return transposed(t);
 }
 
 }  // namespace tercet::qr

@@ -31,13 +31,15 @@ double skewness(ConstView r);
 
 /// The Householder form of a tall panel [A₁; A₂] with A₁ square.
 struct Reconstruction {
-  PanelFactors factors;
+  Matrix r;
   Matrix v_top;
   Matrix u;  ///< The rest of V is A₂ U⁻¹.
 };
 
 /// Finds it from A₁ and the Cholesky factor of the panel's Gram matrix, through the factorisation
 /// A - [S R; 0] = V U with signs S (Ballard, Demmel, Grigori, Jacquelin, Knight and Nguyen, 2015).
-Reconstruction reconstruct(ConstView top, Matrix r, Need need);
+Reconstruction reconstruct(ConstView top, Matrix r);
+
+Matrix transposed_t(const Reconstruction& parts, Need need);
 
 }  // namespace tercet::qr

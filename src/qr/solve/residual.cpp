@@ -1,5 +1,8 @@
 #include "qr/solve/residual.hpp"
 
+#include <cmath>
+#include <utility>
+
 #include "core/stage_timer.hpp"
 #include "qr/kernels/kernels.hpp"
 #include "qr/matrix/for_columns.hpp"
@@ -27,13 +30,20 @@ struct LongMatrix {
     }
   }
 
-  /// Collective.
+  /// Collective. Each rank keeps in `high` only a multiple of a unit that all share, and that is
+  /// large enough for the sum to be exact in any order (Rump, Ogita and Oishi's extraction).
   void sum_over(Communicator& ranks) {
     if (ranks.size() == 1) return;
+    Matrix bounds = high;
+    for (double& bound : bounds.values()) bound = std::abs(bound);
+    ranks.allreduce(bounds.values(), Reduction::max);
+    for (std::size_t i = 0; i < bounds.values().size(); ++i) {
+      const double offset = 4 * ranks.size() * bounds.values()[i];
+      const double leading = (high.values()[i] + offset) - offset;
+      low.values()[i] += std::exchange(high.values()[i], leading) - leading;
+    }
+    qr::sum_over(ranks, high);
     qr::sum_over(ranks, low);
-    const std::vector<double> terms = ranks.allgather<double>(high.values());
-    fill(high, 0);
-    add(terms);
   }
 
   Matrix rounded() && {

@@ -68,9 +68,18 @@ TallSystem::TallSystem(DistributedMatrix a, std::optional<double> rcond,
   // No pivot is less than the least singular value, so most matrices need no pivoting.
   constexpr double margin_of_estimate = 30;
   const bool is_full = condition_ * margin_of_estimate * *rcond < 1;
-  if (!is_full) basis_ = independent_columns(r(), exponents_, *rcond, backend, threads_);
+  if (!is_full) choose_basis(*rcond);
   if (restart_ != nullptr) restart_->note(Restart::Part::basis, {basis_.begin(), basis_.end()});
   if (!is_full) factor_basis();
+}
+
+void TallSystem::choose_basis(double rcond) {
+  if (a_.rows().size >= 8 * rank()) {
+    triangle_ = a_.zeros(rank(), rank());
+    copy(r().local, triangle_->local());
+    keep_upper(triangle_->view());
+  }
+  basis_ = independent_columns(r(), exponents_, rcond, backend_, threads_);
 }
 
 void TallSystem::scale_columns() {
@@ -144,21 +153,39 @@ DistributedMatrix TallSystem::dependencies() {
   // Rounding errors in Z weigh on the solution in the ratio of the columns' scales.
   const auto [least, most] = std::ranges::minmax(exponents_);
   const bool refine = settings_.refine && (most - least > 10 || others.size() <= 16);
+  std::optional<TallSystem> short_system;
+  if (triangle_ && !refine) {
+    short_system.emplace(triangle_->select_columns(basis_), std::nullopt, settings_, backend_);
+  }
   // Unrefined, a third of the columns at a time fits in the room that they left in the factors.
   const Index roomy =
       std::min<Index>(ceiling_divide(std::ssize(others), 3 * a_.columns().parts), 384);
   const auto step = static_cast<std::size_t>(std::max(batch_size(), refine ? 1 : roomy));
   for (std::span<const Index> left = others; !left.empty();) {
     const auto batch = left.first(std::min(left.size(), step));
-    Matrix columns = shared_columns(a_.view(), batch);
-    for (Index k = 0; k < columns.columns(); ++k) {
-      shift(columns.view().column(k), exponents_[batch[k]]);
-    }
-    const Matrix z = least_squares(std::move(columns), refine);
+    const Matrix z = short_system ? weights_from_r(batch, *short_system) : weights(batch, refine);
     for (Index k = 0; k < z.columns(); ++k) set_row(batch[k], z.view().column(k));
     left = left.subspan(batch.size());
   }
   return z_transposed;
+}
+
+Matrix TallSystem::weights(std::span<const Index> others, bool refine) {
+  Matrix columns = shared_columns(a_.view(), others);
+  for (Index k = 0; k < columns.columns(); ++k) {
+    shift(columns.view().column(k), exponents_[others[k]]);
+  }
+  return least_squares(std::move(columns), refine);
+}
+
+Matrix TallSystem::weights_from_r(std::span<const Index> others, TallSystem& basis_in_r) const {
+  Matrix z = basis_in_r.least_squares(shared_columns(triangle_->view(), others), false);
+  for (Index k = 0; k < z.columns(); ++k) {
+    for (Index i = 0; i < rank(); ++i) {
+      z(i, k) = std::ldexp(z(i, k), exponents_[others[k]] - exponents_[basis_[i]]);
+    }
+  }
+  return z;
 }
 
 /// With A₁ = Q [R; 0] and Qᵀ b = [d₁; d₂]: h = R⁻ᵀ c, x = R⁻¹ (d₁ - h) and Qᵀ s = [h; d₂].

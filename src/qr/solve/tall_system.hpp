@@ -35,7 +35,12 @@ class TallSystem {
   using Wanted = Matrix Augmented::*;
 
   void scale_columns();
+  void choose_basis(double rcond);
   void factor_basis();
+  /// Z's columns for some columns outside the basis.
+  Matrix weights(std::span<const Index> others, bool refine);
+  /// The same from R, whose columns depend on each other as A's do and are far shorter.
+  Matrix weights_from_r(std::span<const Index> others, TallSystem& basis_in_r) const;
   DistributedView r() const { return factors_.view().block({0, rank()}, {0, rank()}); }
   /// Solves the augmented system, but leaves Qᵀ s in place of s, which recover_tall() mends.
   Augmented solve(Augmented right_side);
@@ -50,6 +55,7 @@ class TallSystem {
   std::vector<int> exponents_;
   std::vector<Index> basis_;
   DistributedMatrix factors_;
+  std::optional<DistributedMatrix> triangle_;  // The R of all columns of a tall, deficient A.
   std::optional<Factorisation> qr_;
   double condition_ = 0;
   int refinement_steps_ = 0;
