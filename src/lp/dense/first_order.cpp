@@ -26,10 +26,13 @@ int epoch_after(int steps) { return std::max(std::clamp(steps, 8, 32), steps / 4
 
 /// What an epoch did, over all ranks.
 struct EpochCounts {
-  /// Each change stands for some five pivots, of which the next epoch would save a third, and a
-  /// tableau's entry costs four times a swept one.
-  [[nodiscard]] bool another_would_pay(Index rows) const {
-    return 6.5 * changes * loose * std::min<double>(loose, rows) > swept_entries;
+  /// Each change stands for some five pivots, of which another epoch would save a third. Costs are
+  /// in swept entries: a tableau's costs four, and a row of a reduction a hundred at each level.
+  [[nodiscard]] bool another_would_pay(int steps, Index rows, int ranks) const {
+    const double reduction = 100 * std::log2(ranks) * rows;
+    const double pivot_alone = 4 * loose * std::min<double>(loose, rows);
+    const double pivot = std::min(pivot_alone, pivot_alone / ranks + 2 * reduction);
+    return 5.0 / 3 * changes * pivot > swept_entries / ranks + steps * reduction;
   }
 
   double loose = 0;    ///< The columns that are off their bounds ...
@@ -308,7 +311,8 @@ std::optional<Guess> guess_basis(DenseModel& model, const GradientPoint& saved,
   std::vector<std::uint8_t> loose = method.loose_variables();
   while (method.steps() < most_steps) {
     const std::int64_t swept_before = model.swept_entries();
-    method.run_epoch(epoch_after(method.steps()), options.deadline);
+    const int epoch = epoch_after(method.steps());
+    method.run_epoch(epoch, options.deadline);
     const std::vector<std::uint8_t> before = std::exchange(loose, method.loose_variables());
     EpochCounts counts{.swept_entries = static_cast<double>(model.swept_entries() - swept_before)};
     for (std::size_t k = 0; k < loose.size(); ++k) {
@@ -323,7 +327,9 @@ std::optional<Guess> guess_basis(DenseModel& model, const GradientPoint& saved,
       const SavedState state{.point = method.point_reached()};
       if (ranks.is_root()) saver.keep(state.packed());
     }
-    if (method.steps() >= least_steps && !counts.another_would_pay(model.rows())) break;
+    if (method.steps() >= least_steps &&
+        !counts.another_would_pay(epoch, model.rows(), ranks.size()))
+      break;
     if (counts.stops > 0) return std::nullopt;
   }
   Guess guess = method.guess();

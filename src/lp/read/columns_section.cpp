@@ -3,6 +3,8 @@
 #include <atomic>
 
 #include "core/huge_pages.hpp"
+#include "core/packing.hpp"
+#include "lp/joined.hpp"
 #include "lp/read/formats.hpp"
 #include "parallel/agreement.hpp"
 
@@ -151,27 +153,26 @@ class ColumnList {
   std::vector<Index> start_{0};
 };
 
-/// All of rank `root`'s batch but its entries. Places in the text travel as offsets.
-ColumnBatch outline_from(int root, const ColumnBatch& mine, std::string_view text,
-                         Communicator& ranks) {
-  const auto place = [&](const char* pointer) {
-    const auto offset =
-        ranks.broadcast_value(pointer != nullptr ? pointer - text.data() : -1, root);
-    return offset >= 0 ? text.data() + offset : nullptr;
+/// All of a batch but its entries. Places in the text travel as offsets.
+Bytes packed_outline(const ColumnBatch& batch, std::string_view text) {
+  const auto offset = [&](const char* place) {
+    return place != nullptr ? place - text.data() : -1;
   };
-  ColumnBatch outline;
-  SyntaxError error = mine.error.value_or(SyntaxError{});
-  if (ranks.rank() == root) {
-    outline.heads = mine.heads;
-    outline.names = mine.names;
-  }
-  ranks.broadcast_resizing(outline.heads, root);
-  ranks.broadcast_resizing(outline.names, root);
-  outline.section_end = place(mine.section_end);
-  error.place = place(error.place);
-  ranks.broadcast_resizing(error.cause, root);
-  if (error.place != nullptr) outline.error = error;
-  return outline;
+  const SyntaxError error = batch.error.value_or(SyntaxError{});
+  return Packer(batch.heads, batch.names, offset(batch.section_end), offset(error.place),
+                error.cause)
+      .bytes();
+}
+
+ColumnBatch unpacked_outline(std::span<const std::byte> bytes, std::string_view text) {
+  ColumnBatch batch;
+  std::ptrdiff_t end = 0;
+  std::ptrdiff_t error = 0;
+  std::string cause;
+  Unpacker(bytes).get(batch.heads, batch.names, end, error, cause);
+  if (end >= 0) batch.section_end = text.data() + end;
+  if (error >= 0) batch.error = {text.data() + error, cause};
+  return batch;
 }
 
 }  // namespace
@@ -186,6 +187,8 @@ const char* read_columns_section(std::string_view text, const Records& records,
   ColumnBatch mine = parse_share(text, cut(begin, end, 1 + (end - begin) / stretch_bytes, records),
                                  records.layout, rows, readers);
   ColumnList list(text, problem, columns);
+  Joined<std::byte> outlines;
+  if (ranks.size() > 1) outlines = join_parts(packed_outline(mine, text), ranks);
   const char* section_end = nullptr;
   for (int rank = 0; rank < ranks.size(); ++rank) {
     if (section_end != nullptr) {
@@ -194,7 +197,7 @@ const char* read_columns_section(std::string_view text, const Records& records,
       continue;
     }
     const ColumnBatch outline =
-        ranks.size() > 1 ? outline_from(rank, mine, text, ranks) : ColumnBatch{};
+        ranks.size() > 1 ? unpacked_outline(outlines.of(rank), text) : ColumnBatch{};
     const ColumnBatch& batch = ranks.size() > 1 ? outline : mine;
     list.add(batch, rank == ranks.rank());
     if (batch.error) throw SyntaxError(*batch.error);
