@@ -1,5 +1,6 @@
 #include "parallel/work_stealing.hpp"
 
+#include <algorithm>
 #include <thread>
 
 #include "core/stage_timer.hpp"
@@ -12,7 +13,8 @@ constexpr int answer_tag = 31002;
 
 }  // namespace
 
-WorkStealing::WorkStealing(ItemRange mine, Communicator& ranks) : ranks_(ranks), mine_(mine) {
+WorkStealing::WorkStealing(ItemRange mine, Communicator& ranks, std::int64_t least_given)
+    : ranks_(ranks), mine_(mine), least_given_(least_given) {
   // Near ranks, then doubling distances: work reaches every rank without each asking all.
   constexpr int near = 8;
   for (int distance = 1; distance < ranks.size(); distance += distance < near ? 1 : distance) {
@@ -39,7 +41,9 @@ void WorkStealing::poll() {
       mine_ = {};
     }
     // Rounding up gives a last item away, as this rank is busy with another.
-    const ItemRange given{mine_.end - (mine_.size() + 1) / 2, mine_.end};
+    const std::int64_t half =
+        mine_.size() < least_given_ ? 0 : std::max(least_given_, (mine_.size() + 1) / 2);
+    const ItemRange given{mine_.end - half, mine_.end};
     mine_.end = given.first;
     ranks_.send(std::span(&given, 1), envelope->source, answer_tag);
   }

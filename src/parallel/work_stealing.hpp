@@ -20,7 +20,8 @@ struct ItemRange {
 /// cancels. All ranks construct it together, and must all call finish().
 class WorkStealing {
  public:
-  WorkStealing(ItemRange mine, Communicator& ranks);
+  /// Fewer than `least_given` items are not worth what it costs another rank to start on them.
+  WorkStealing(ItemRange mine, Communicator& ranks, std::int64_t least_given = 1);
 
   /// This rank's untaken items, after stealing some if it has none; empty if none are to be had.
   ItemRange available();
@@ -42,6 +43,7 @@ class WorkStealing {
 
   Communicator& ranks_;
   ItemRange mine_;
+  std::int64_t least_given_;
   std::vector<int> victims_;
   bool cancelled_ = false;
 };

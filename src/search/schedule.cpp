@@ -8,7 +8,7 @@ namespace {
 /// Against the largest chunk.
 constexpr std::uint64_t positions_an_item = 256;
 /// Enough for a rank's last assignment to be short, but no more: each is a pass over an index.
-constexpr std::int64_t least_assignments_in_a_share = 48;
+constexpr std::int64_t least_assignments_in_a_share = 32;
 
 std::vector<std::int64_t> count_items(std::span<const Segment> segments,
                                       std::span<const Pass> passes,
@@ -36,7 +36,7 @@ Schedule::Schedule(std::span<const Segment> segments, std::vector<Pass> passes,
       least_items_(ranks.size() == 1 ? items()
                                      : items() / ranks.size() / least_assignments_in_a_share + 1),
       sharing_({items() * ranks.rank() / ranks.size(), items() * (ranks.rank() + 1) / ranks.size()},
-               ranks) {}
+               ranks, least_items_) {}
 
 /// A query that is culled as a whole stays in one item, so that its subjects' hits come together.
 std::int64_t Schedule::first_segment_of(std::size_t pass, std::int64_t item) const {
@@ -57,7 +57,7 @@ std::optional<Schedule::Assignment> Schedule::next(std::int64_t most_items) {
       std::ranges::upper_bound(items_before_, mine.first) - items_before_.begin() - 1;
   const std::int64_t left_in_pass = items_before_[pass + 1] - mine.first;
   // Half stays for others to take, should this rank prove slow.
-  const std::int64_t wanted = std::max((mine.size() + 1) / 2, least_items_);
+  const std::int64_t wanted = mine.size() < 2 * least_items_ ? mine.size() : (mine.size() + 1) / 2;
   const std::int64_t count = std::min({wanted, mine.size(), left_in_pass, most_items});
   sharing_.take(count);
 

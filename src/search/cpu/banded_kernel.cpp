@@ -1,5 +1,6 @@
 #include <array>
 #include <bit>
+#include <climits>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -135,6 +136,8 @@ class BandedMatrix {
       for (int column = std::max(0, -shift); column < end; ++column)
         out[column * lanes] = subject[column + shift];
       widths[lane] = bands_[lane].width();
+      subjects_begin_ = std::min(subjects_begin_, -bands_[lane].low);
+      subjects_end_ = std::max(subjects_end_, static_cast<int>(subject.size()) - bands_[lane].low);
     }
     for (int column = 0; column < columns; ++column) {
       const auto split = SplitLetters<D>::of(
@@ -178,10 +181,10 @@ class BandedMatrix {
     }
     hn::Store(best, d, best_.data());
     hn::Store(best_row, d, best_row_.data());
-    work_.cells += static_cast<std::int64_t>((end - first) * width_ * bands_.size());
   }
 
-  /// Computes the row after `above`, and returns its best score.
+  /// Computes the row after `above`, and returns its best score. A band may be far wider than its
+  /// subject is long, so columns that lie outside every subject are skipped.
   HWY_INLINE Vector fill_row(int row, Score* HWY_RESTRICT above) {
     const D d;
     const ScoreRow<D> scores(work_.scoring.rows[query_.residues[row]], score_offset);
@@ -194,7 +197,11 @@ class BandedMatrix {
     const std::size_t count = width_ * lanes;
     Vector query_gap = hn::Zero(d);
     Vector best = hn::Zero(d);
-    for (std::size_t at = 0; at < count; at += lanes) {
+    const std::size_t first = std::max(0, subjects_begin_ - row) * lanes;
+    const std::size_t end = std::min(count, (subjects_end_ - row) * lanes);
+    if (first > 0) hn::Store(hn::Zero(d), d, above + count + first - lanes);
+    work_.cells += static_cast<std::int64_t>((end - first) / lanes * bands_.size());
+    for (std::size_t at = first; at < end; at += lanes) {
       const Vector score =
           scores.against({hn::Load(d, letters + 2 * at), hn::Load(d, letters + 2 * at + lanes)});
       const Vector subject_gap = hn::Load(d, gaps + at + lanes);
@@ -236,6 +243,8 @@ class BandedMatrix {
   std::size_t width_;
   int strip_rows_;
   int strips_;
+  int subjects_begin_ = INT_MAX;  // the columns of row 0 between which some lane has a subject
+  int subjects_end_ = 0;
 
   Score* letters_;      // two vectors for each subject column
   Score* limits_;       // by column: 0 in the lanes whose band is narrower

@@ -45,7 +45,7 @@ class Traceback {
       return static_cast<int>(strip.row(row)[column * strip.column_step]);
     };
     if (column_ < 0) {
-      for (column_ = 0; at(row_, column_) != alignment_->score;) ++column_;
+      for (column_ = first_column(band); at(row_, column_) != alignment_->score;) ++column_;
       alignment_->subject_end = row_ + band.low + column_ + 1;
     }
     while (row_ >= strip.first_row) {
@@ -57,11 +57,14 @@ class Traceback {
       gap_origin_score_ = 0;
       if (follow_pairs(strip, scoring, query, band)) return finish(band);
       if (row_ < strip.first_row) return;
-      enter_gap(at, scoring);
+      enter_gap(at, scoring, first_column(band));
     }
   }
 
  private:
+  /// That of the subject's first residue. Only one cell before it need hold a score, which is zero.
+  constexpr int first_column(const Band& band) const { return std::max(0, -row_ - band.low); }
+
   /// True at the alignment's first pair; otherwise it stops at a gap or the strip's edge.
   template <class Score>
   TERCET_HOST_DEVICE bool follow_pairs(const StripView<Score>& strip, const Scoring& scoring,
@@ -80,9 +83,9 @@ class Traceback {
   }
 
   template <class At>
-  TERCET_HOST_DEVICE void enter_gap(const At& at, const Scoring& scoring) {
+  TERCET_HOST_DEVICE void enter_gap(const At& at, const Scoring& scoring, int least_column) {
     const int here = at(row_, column_);
-    for (int length = 1; length <= column_; ++length) {
+    for (int length = 1; length <= column_ - least_column; ++length) {
       if (at(row_, column_ - length) != here + scoring.gap_cost(length)) continue;
       alignment_->gaps.push_back({row_ + 1, length});
       column_ -= length;
