@@ -26,8 +26,9 @@ load_modules() {
 # Each starts its arguments on $ranks ranks, $ranks_per_node a node, each bound to $threads cores.
 # All of a node's GPUs stay visible to its ranks, which share them out.
 
+# If srun killed the other ranks as soon as one had stopped, it would lose their exit code, 3.
 launch_slurm() {
-  srun --mpi=pmix --kill-on-bad-exit --ntasks="$ranks" --cpus-per-task="$threads" \
+  srun --mpi=pmix --kill-on-bad-exit=0 --wait=60 --ntasks="$ranks" --cpus-per-task="$threads" \
     --cpu-bind=cores --distribution=block:block "$@"
 }
 

@@ -80,6 +80,12 @@ class Jobs(WithSite):
             log = self.run_job(f"{scheduler}/lp", AWKWARD + ".mps")
             self.assertAlmostEqual(objective(log) / optimum, 1, places=9)
 
+    def test_slurm_takes_no_folder_for_a_pattern(self) -> None:
+        for folder in ("50%j", "a\\b%j"):
+            self.call(JOBS / "slurm/submit", "info", "--job-dir", folder)
+            wait_for_empty_queue()
+            self.assertIn("rank 0", self.text(folder + "/log"))
+
     def stop_early(self, scheduler: str, turns: int) -> None:
         """The job has a second to run, and its first turns use that up before they start."""
         self.site(f"""seconds_to_save=59 most_jobs=3
