@@ -123,7 +123,7 @@ Engine lp_engine() {
   const std::string sweeps = "iterations x entries";
   const std::string row_passes = "iterations x rows";
   const std::string tableaus = "iterations x rows x rows";
-  const std::string cube = "rows x rows x rows";
+  const std::string rebuilds = "factorisations x rows x rows x rows";
   return {
       .sizes = {"rows", "columns", "entries"},
       .more_sizes = {"iterations", "first_order_iterations"},
@@ -132,12 +132,14 @@ Engine lp_engine() {
                 product("columns", scalar), product("entries", scalar),
                 product("iterations", scalar), product(row_passes, scalar),
                 product("iterations x columns", vector), product(sweeps, memory),
-                product(tableaus, vector), product("rows x rows", memory), product(cube, vector),
-                product("counted_cycles", scalar), product("factor_entries_used", scalar),
-                product("tableau_updates", vector), product("swept_entries", memory),
+                product(tableaus, vector), product("rows x rows", memory),
+                product(rebuilds, vector), product("counted_cycles", scalar),
+                product("factor_entries_used", scalar), product("tableau_updates", vector),
+                product("swept_entries", memory),
                 product("first_order_iterations x entries", memory)},
       .counts = {{"iterations", {"rows", "columns", "entries"}},
                  {"first_order_iterations", {"start-up", "rows"}},
+                 {"factorisations", {"iterations", "start-up"}},
                  {"factor_entries_used", {"rows x rows", "entries"}},
                  {"counted_cycles", {row_passes, tableaus, sweeps, "iterations"}},
                  {"tableau_updates", {tableaus, sweeps}},
@@ -148,7 +150,7 @@ Engine lp_engine() {
                   {"counted_cycles", "iterations x columns", "iterations", "factor_entries_used"}},
                  {"dense crash", {"swept_entries", "entries"}},
                  {"dense simplex", {"tableau_updates", row_passes, "entries"}},
-                 {"dense rebuild", {cube, "tableau_updates", "rows x rows"}},
+                 {"dense rebuild", {rebuilds, "tableau_updates", "rows x rows"}},
                  {"other", {"entries", "rows", "columns", row_passes}}},
       .memory_works = {"entries", "rows", "columns", "rows x rows"},
       .main_work = sweeps,
