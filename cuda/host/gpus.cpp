@@ -11,21 +11,19 @@
 #include "parallel/agreement.hpp"
 
 namespace tercet::gpu {
-namespace {
 
 bool passes(const Gpus::SelfCheck& check, const Card& card) {
   std::string fault = "its results differ from the CPU's";
   try {
     if (check(card)) return true;
   } catch (const Error& error) {
+    if (error.code() != ExitCode::failed) throw;
     fault = error.what();
   }
   fmt::print(stderr, "tercet: {} on {} failed its check and is not used: {}\n", card.label(),
              host_name(), fault);
   return false;
 }
-
-}  // namespace
 
 std::string plugin_from_environment() {
   const char* path = std::getenv("TERCET_GPU_PLUGIN");

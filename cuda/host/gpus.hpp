@@ -55,4 +55,7 @@ class Gpus {
   int used_a_node_ = 0;
 };
 
+/// Runs the check, and reports a failure on standard error.
+bool passes(const Gpus::SelfCheck& check, const Card& card);
+
 }  // namespace tercet::gpu

@@ -3,10 +3,25 @@
 #include <algorithm>
 #include <bit>
 
-namespace tercet::gpu {
+#include "core/parallel_for.hpp"
 
-Staging::Staging(const Card& card, std::size_t piece_bytes)
+namespace tercet::gpu {
+namespace {
+
+void copy_on_threads(std::span<const std::byte> from, std::byte* to, int threads) {
+  constexpr std::size_t task_bytes = 1 << 20;
+  if (from.size() <= task_bytes) return void(std::ranges::copy(from, to));
+  parallel_for((from.size() + task_bytes - 1) / task_bytes, threads, [&](std::size_t task, int) {
+    const std::size_t first = task * task_bytes;
+    std::copy_n(&from[first], std::min(task_bytes, from.size() - first), to + first);
+  });
+}
+
+}  // namespace
+
+Staging::Staging(const Card& card, std::size_t piece_bytes, int threads)
     : piece_bytes_(piece_bytes),
+      threads_(threads),
       buffers_{Buffer{PinnedArray<std::byte>(card), Event(card)},
                Buffer{PinnedArray<std::byte>(card), Event(card)}} {}
 
@@ -35,7 +50,8 @@ void Staging::upload_bytes(const Runs& whole, Stream& stream) {
   for (const auto& [from, from_stride, to, to_stride, length, count] : pieces_of(whole)) {
     Buffer& buffer = next_buffer(length * count);
     for (std::size_t run = 0; run < count; ++run)
-      std::copy_n(from + run * from_stride, length, buffer.bytes.data() + run * length);
+      copy_on_threads({from + run * from_stride, length}, buffer.bytes.data() + run * length,
+                      threads_);
     stream.copy_runs(buffer.bytes.data(), length, to, to_stride, length, count);
     stream.mark(buffer.copied);
   }

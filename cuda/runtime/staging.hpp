@@ -13,7 +13,10 @@ namespace tercet::gpu {
 /// the host copies one piece while the bus carries the other.
 class Staging {
  public:
-  explicit Staging(const Card& card, std::size_t piece_bytes = 8 << 20);
+  static constexpr std::size_t usual_piece_bytes = 8 << 20;
+
+  /// One thread copies more slowly than the bus carries; `threads` share each upload.
+  explicit Staging(const Card& card, std::size_t piece_bytes = usual_piece_bytes, int threads = 1);
 
   /// Returns once `from` has been read; the last pieces may still be on their way.
   template <class T>
@@ -74,6 +77,7 @@ class Staging {
   Buffer& next_buffer(std::size_t bytes);
 
   std::size_t piece_bytes_;
+  int threads_;
   std::array<Buffer, 2> buffers_;
   std::size_t turn_ = 0;
 };

@@ -31,16 +31,18 @@ Json figures_of_rank(const Communicator& ranks) {
   for (const auto& [stage, own] : main_thread_totals()) {
     main_thread[stage] = {{"seconds", own.seconds}, {"calls", own.calls}};
   }
-  const std::map<std::string, double> totals = stage_totals();
+  Json gpus = Json::object();
+  for (const auto& [card, busy] : stage_ledger().busy_seconds()) {
+    gpus[card] = {{"seconds_busy", busy}, {"seconds_waiting", stage_ledger().now() - busy}};
+  }
   return {{"rank", ranks.rank()},
           {"host", host_name()},
           {"vector_target", vector_target()},
-          {"stage_seconds", totals},
+          {"stage_seconds", stage_totals()},
           {"main_thread", main_thread},
           {"seconds_waiting_for_ranks", ranks.traffic().seconds_waiting},
-          {"seconds_waiting_for_gpus",
-           totals.contains(waiting_for_gpu) ? totals.at(waiting_for_gpu) : 0},
-          {"gpu_busy_seconds", stage_ledger().busy_seconds()},
+          {"seconds_waiting_for_gpus", main_thread_totals()[waiting_for_gpu].seconds},
+          {"gpus", gpus},
           {"bytes_sent", ranks.traffic().bytes_sent},
           {"peak_memory_bytes", peak_memory_bytes()}};
 }

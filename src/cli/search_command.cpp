@@ -2,9 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/search_flags.hpp"
+#include "cuda/host/search_backend.hpp"
 #include "parallel/agreement.hpp"
-#include "search/cpu/cpu_backend.hpp"
-#include "search/search.hpp"
 
 namespace tercet::cli {
 namespace {
@@ -30,7 +29,8 @@ class Searching : public Command {
     search_.memory_bytes = memory_limit_ > 0 ? memory_limit_ : run.memory_bytes;
     search_.deadline = run.deadline;
     search_.checkpoint = run.checkpoint;
-    search::SearchSummary found = search::search(search_, search::make_cpu_backend, run.ranks);
+    search::SearchSummary found =
+        search::search(search_, gpu::search_backends(run.gpus, search_, run.ranks), run.ranks);
     fill_report(run.report, found);
     run.summary = fmt::format("{} hits for {} of {} queries", found.rows, found.queries_with_hits,
                               found.queries);
@@ -67,6 +67,9 @@ class Searching : public Command {
     report.result = {{"hits", found.rows},       {"queries_with_hits", found.queries_with_hits},
                      {"batches", found.batches}, {"passes", found.passes},
                      {"resumed", found.resumed}, {"stopped", found.stopped}};
+    report.result["gpu_work_share"] =
+        static_cast<double>(found.work.positions_on_gpus) /
+        std::max(1.0, static_cast<double>(found.work.positions_searched));
     found.work.for_each([&](const char* name, std::int64_t count) { report.result[name] = count; });
   }
 };

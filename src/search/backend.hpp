@@ -26,7 +26,7 @@ struct Work {
   std::span<const Segment> segments;
   const Chunk& chunk;
   AlignmentSink& sink;
-  /// To be called on the main thread every few milliseconds with the share of the work that is
+  /// To be called on the caller's thread every few milliseconds with the share of the work that is
   /// done. It throws to end the work.
   std::function<void(double)> poll;
 };
@@ -39,6 +39,8 @@ struct WorkCounts {
   std::int64_t diagonals_extended = 0;
   std::int64_t bands_aligned = 0;
   std::int64_t cells = 0;
+  std::int64_t positions_searched = 0;  // of the batch, once for each chunk; the caller counts them
+  std::int64_t positions_on_gpus = 0;
 
   /// Calls visit(name, count) for each.
   template <class Visit>
@@ -49,6 +51,8 @@ struct WorkCounts {
     visit("diagonals_extended", diagonals_extended);
     visit("bands_aligned", bands_aligned);
     visit("cells", cells);
+    visit("positions_searched", positions_searched);
+    visit("positions_on_gpus", positions_on_gpus);
   }
 
   WorkCounts& operator+=(const WorkCounts& other) {
@@ -58,6 +62,8 @@ struct WorkCounts {
     diagonals_extended += other.diagonals_extended;
     bands_aligned += other.bands_aligned;
     cells += other.cells;
+    positions_searched += other.positions_searched;
+    positions_on_gpus += other.positions_on_gpus;
     return *this;
   }
 };
@@ -68,6 +74,8 @@ struct WorkCounts {
 class Backend {
  public:
   virtual ~Backend() = default;
+  /// Does ahead of search() what a new chunk calls for, so that a search can be timed alone.
+  virtual void prepare(const Chunk& /*chunk*/) {}
   virtual WorkCounts search(const Work& work) = 0;
 };
 

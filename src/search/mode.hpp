@@ -45,6 +45,10 @@ struct ExtensionRules {
 
 /// What a mode spends on each stage. Every mode uses the same index.
 struct Sensitivity {
+  SeedRule seeds_for(Molecule molecule) const {
+    return molecule == Molecule::dna ? dna_seeds : protein_seeds;
+  }
+
   std::string_view name;
   /// A reading frame gets seeds if it runs without a stop for this share of the query, or for this
   /// many residues.

@@ -142,6 +142,7 @@ class Search {
       summary_.work += backend_->search(work);
     }
     restart_.add_done(assignment, watch.seconds());
+    summary_.work.positions_searched += static_cast<std::int64_t>(positions_in(segments));
     summary_.passes += 1;
     return assignment.items;
   }

@@ -8,3 +8,7 @@ foreach(name stand_in formats kill)
   set_tests_properties(search_${name} PROPERTIES TIMEOUT 300
     ENVIRONMENT "${test_environment};TERCET=$<TARGET_FILE:tercet>;MPIEXEC=${MPIEXEC_EXECUTABLE};LSAN_OPTIONS=detect_leaks=0")
 endforeach()
+
+if(TERCET_EMULATION)
+  add_dependencies(search_tests tercet_cuda_emulated)
+endif()

@@ -4,7 +4,6 @@
 #include <sstream>
 
 #include "parallel/one_rank.hpp"
-#include "search/cpu/cpu_backend.hpp"
 
 namespace tercet::test {
 namespace {
@@ -114,11 +113,12 @@ std::string SearchBench::relatives(std::size_t count) const {
   return fasta_of("q", count, [&](std::size_t i) { return generator.relative(i, proteins); });
 }
 
-std::string SearchBench::search(std::string_view queries, SearchOptions options) {
+std::string SearchBench::search(std::string_view queries, SearchOptions options,
+                                const BackendFactory& make_backend) {
   options.database = database;
   options.queries = {folder.write("queries", queries)};
   options.output = folder.path("hits.tsv");
-  found = search::search(options, make_cpu_backend, ranks_);
+  found = search::search(options, make_backend, ranks_);
   return read_file(options.output);
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/random.hpp"
+#include "search/cpu/cpu_backend.hpp"
 #include "search/database/make_database.hpp"
 #include "search/generator.hpp"
 #include "search/search.hpp"
@@ -63,7 +64,8 @@ class SearchBench {
   std::string reads(std::size_t count, std::size_t length = 150) const;
   std::string relatives(std::size_t count) const;
   /// The output's text, on every rank.
-  std::string search(std::string_view queries, SearchOptions options = {});
+  std::string search(std::string_view queries, SearchOptions options = {},
+                     const BackendFactory& make_backend = make_cpu_backend);
 
   const Generator generator;
   const ScratchFolder folder;

@@ -12,8 +12,6 @@ struct KeyedSeed {
   std::int8_t least_flank_score;
 };
 
-inline constexpr std::size_t most_keys_a_position = 1 + longest_key * substitute_ranks;
-
 /// for_each_key() at the positions of `protein` from `first` to `end`, at most 64 apart, that the
 /// rule's stride picks. Offsets count from `first`. Reads up to 64 + `seed_reach` residues from
 /// `first`, and returns the number of seeds.

@@ -1,4 +1,3 @@
-#include <cmath>
 #include <deque>
 
 #include "core/parallel_for.hpp"
@@ -16,8 +15,7 @@ class SeededBackend final : public Backend {
  public:
   SeededBackend(const SearchOptions& options, const Scoring& scoring, const MemoryPlan& plan)
       : sensitivity_(sensitivity_of(options.mode)),
-        rule_(options.molecule == Molecule::dna ? sensitivity_.dna_seeds
-                                                : sensitivity_.protein_seeds),
+        rule_(sensitivity_.seeds_for(options.molecule)),
         threads_(options.threads),
         keeps_index_(plan.keeps_index()),
         seeds_(plan.list_bytes() / 2, threads_),
@@ -30,7 +28,7 @@ class SeededBackend final : public Backend {
 
   WorkCounts search(const Work& work) override {
     for (std::span<const Segment> rest = work.segments; !rest.empty();) {
-      const std::span<const Segment> round = next_round(rest);
+      const std::span<const Segment> round = first_round(rest, round_positions_);
       const auto total = static_cast<double>(positions_in(work.segments));
       done_ = 1 - static_cast<double>(positions_in(rest)) / total;
       stage_share_ = static_cast<double>(positions_in(round)) / total / 3;
@@ -50,13 +48,6 @@ class SeededBackend final : public Backend {
     WorkCounts counts;
     std::vector<KeyedSeed> keyed = std::vector<KeyedSeed>(most_keys_a_position * tile_size);
   };
-
-  /// Rounds of equal length, as a short last one would waste a pass.
-  std::span<const Segment> next_round(std::span<const Segment> rest) const {
-    const double rounds = std::ceil(static_cast<double>(positions_in(rest)) / round_positions_);
-    const double end = rest.front().position + static_cast<double>(positions_in(rest)) / rounds;
-    return {rest.begin(), std::ranges::lower_bound(rest, end, {}, &Segment::position)};
-  }
 
   /// False if the lists overflowed; the next round is then shorter, or the lists longer.
   bool find_hits(const Work& work, std::span<const Segment> round) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/parallel_for.hpp"
 #include "core/stage_timer.hpp"
@@ -88,6 +89,13 @@ std::vector<std::size_t> split_evenly(std::span<const Segment> segments, std::si
     if (start > starts.back()) starts.push_back(start);
   }
   return starts;
+}
+
+std::span<const Segment> first_round(std::span<const Segment> segments, double most_positions) {
+  const auto positions = static_cast<double>(positions_in(segments));
+  const double rounds = std::ceil(positions / std::max(most_positions, 1.0));
+  const double end = segments.front().position + positions / rounds;
+  return {segments.begin(), std::ranges::lower_bound(segments, end, {}, &Segment::position)};
 }
 
 QueryBatch::QueryBatch(SequenceSet queries, const SearchOptions& options, const Scoring& scoring,

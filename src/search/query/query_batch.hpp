@@ -36,6 +36,10 @@ inline std::size_t positions_in(std::span<const Segment> segments) {
 /// Cuts `segments` into at most `parts` runs of about equal length; gives their starts and the end.
 std::vector<std::size_t> split_evenly(std::span<const Segment> segments, std::size_t parts);
 
+/// The first of the fewest rounds of about `most_positions` or less. They have equal lengths, as a
+/// short last one would waste a pass over an index.
+std::span<const Segment> first_round(std::span<const Segment> segments, double most_positions);
+
 /// Queries ready for a back end; every rank holds the same.
 class QueryBatch {
  public:

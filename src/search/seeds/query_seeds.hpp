@@ -21,6 +21,8 @@ struct SeedRule {
   int window_score;
 };
 
+inline constexpr std::size_t most_keys_a_position = 1 + longest_key * substitute_ranks;
+
 /// The least flank score that passes beside a key with this score.
 TERCET_HOST_DEVICE constexpr int least_flank_score(const SeedRule& rule, int key_score) {
   return rule.window_score - key_score / key_score_parts;

@@ -5,6 +5,7 @@ tercet_library(emulation)
 target_include_directories(tercet_emulation PUBLIC include ${PROJECT_SOURCE_DIR}/tests
                                                    ${PROJECT_SOURCE_DIR})
 target_link_libraries(tercet_emulation PRIVATE Boost::context BLAS::BLAS)
+target_compile_options(tercet_emulation PRIVATE -O2)
 # A card faults on a misaligned load, and kernels read one type's memory as another's.
 target_compile_options(tercet_emulation INTERFACE
   -fsanitize=alignment -fsanitize-undefined-trap-on-error -fno-strict-aliasing -Wno-unknown-pragmas)

@@ -127,6 +127,7 @@ T __ldg(const T* address) {
 }
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
+inline int __ffsll(long long bits) { return __builtin_ffsll(bits); }
 inline int __clz(int bits) { return std::countl_zero(static_cast<unsigned>(bits)); }
 
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
