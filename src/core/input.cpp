@@ -18,6 +18,7 @@ namespace io = boost::iostreams;
 using namespace std::string_view_literals;
 
 constexpr std::streamsize stream_buffer_bytes = 1 << 16;
+constexpr std::size_t longest_streamed_line = 128 << 20;
 
 /// A file whose first bytes were read ahead to learn its format; a pipe cannot be rewound.
 struct PeekedFile {
@@ -103,7 +104,15 @@ FileText::FileText(const std::string& path, const Deadline& deadline) {
   } else {
     const std::uint64_t limit = usable_memory_bytes() / 2;
     std::array<char, stream_buffer_bytes> piece;
+    std::size_t line_start = 0;
     while (const std::size_t count = input.read(piece)) {
+      const std::size_t newline = std::string_view(piece.data(), count).rfind('\n');
+      if (newline != std::string_view::npos) line_start = buffer_.size() + newline + 1;
+      if (buffer_.size() + count - line_start > longest_streamed_line) {
+        throw InputError("{}: line {}: over {} MiB long, the limit in a pipe or a compressed file",
+                         name_, 1 + std::count(buffer_.data(), buffer_.data() + line_start, '\n'),
+                         longest_streamed_line >> 20);
+      }
       if (buffer_.size() > limit) throw RunError("{}: too large to hold in memory", name_);
       if (deadline.passed()) throw Stopped("{}: stopped while reading", name_);
       buffer_.append(piece.data(), count);

@@ -113,6 +113,12 @@ TEST_F(LpCommand, KeepsItsInputsAndOutputsApart) {
   EXPECT_EQ(test::read_file(model), workshop);
 }
 
+TEST_F(LpCommand, RefusesALineWithoutEnd) {
+  const test::Outcome outcome = run_tercet({"lp", "/dev/zero"});
+  EXPECT_EQ(outcome.code, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("line 1: over 128 MiB long"));
+}
+
 TEST_F(LpCommand, SaysSoInTheSolutionFileAtTheTimeLimit) {
   const test::Outcome outcome =
       run_tercet({"lp", model, "--time-limit", "0", "--solution", folder.path("s.json")});

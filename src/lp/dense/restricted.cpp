@@ -79,11 +79,24 @@ void fill_start(Tableau& start, const DenseModel& model, const WorkingSet& set,
 
 /// The guess is nearly optimal, so the few wrong reduced costs are shifted rather than sent
 /// through a first phase that would forget it.
-Status iterate(Pivoting& pivoting, const SimplexOptions& options) {
+Status iterate(Pivoting& pivoting, const WorkingSet& set, const SimplexOptions& options) {
   pivoting.tolerances = {tolerance_factor * options.primal_tolerance,
                          tolerance_factor * options.dual_tolerance};
-  if (options.method == Method::primal) return optimise(pivoting, Algorithm::primal);
+  if (!set.working_costs.empty()) {
+    pivoting.state.working.cost = set.working_costs;
+  } else if (options.method == Method::primal || set.edges == Edges::primal) {
+    return optimise(pivoting, Algorithm::primal);
+  }
   return clean_up(pivoting, DualSimplex(pivoting, 5 * options.dual_tolerance).run());
+}
+
+SavedState saved_at(const WorkingSet& set, const Pivoting& pivoting,
+                    const TableauBackend& backend) {
+  SavedState saved{.set = set};
+  saved.set.take_inner_basis(backend.basis_reached(pivoting.state), pivoting.iterations);
+  saved.set.edges = pivoting.edges();
+  if (pivoting.edges() == Edges::dual) saved.set.working_costs = pivoting.state.working.cost;
+  return saved;
 }
 
 Solution solution_at(Status status, const Pivoting& pivoting, TableauBackend& backend) {
@@ -140,11 +153,9 @@ Solution solve_restricted(DenseModel& model, const WorkingSet& set, std::span<co
     pivoting.observer = [&](bool stops) {
       if (progress.due()) progress.update(-1, fmt::format("{} iterations", pivoting.iterations));
       if (!ranks.is_root() || !saver.is_due(stops)) return;
-      SavedState saved{.set = set};
-      saved.set.take_inner_basis(backend.basis_reached(state), pivoting.iterations);
-      saver.keep(saved.packed());
+      saver.keep(saved_at(set, pivoting, backend).packed());
     };
-    solution = solution_at(iterate(pivoting, options), pivoting, backend);
+    solution = solution_at(iterate(pivoting, set, options), pivoting, backend);
   }
   broadcast_solution(solution, ranks, 0);
   return solution;

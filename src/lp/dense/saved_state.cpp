@@ -9,7 +9,7 @@ template <class AnyState, class Visit>
 void visit_state(AnyState& state, Visit visit) {
   auto& [point, set] = state;
   visit(point.x, point.y, point.activity, point.step, point.weight, point.steps, set.structurals,
-        set.status, set.columns, set.rows, set.iterations);
+        set.status, set.columns, set.rows, set.iterations, set.edges, set.working_costs);
 }
 
 }  // namespace

@@ -80,6 +80,8 @@ void WorkingSet::take_inner_basis(const Basis& basis, std::int64_t more_iteratio
   for (std::size_t k = 0; k < columns.size(); ++k) status[columns[k]] = basis.columns[k];
   for (std::size_t k = 0; k < rows.size(); ++k) status[structurals + rows[k]] = basis.rows[k];
   iterations += more_iterations;
+  edges = Edges::dual;
+  working_costs.clear();
 }
 
 }  // namespace tercet::lp::dense

@@ -26,6 +26,9 @@ struct WorkingSet {
   std::vector<Index> columns = {};       ///< Ascending, as are the rows.
   std::vector<Index> rows = {};
   std::int64_t iterations = 0;  ///< That led to this basis.
+  /// In a save from the middle of a round: the method at work, and the dual's shifted costs.
+  Edges edges = Edges::dual;
+  std::vector<double> working_costs = {};
 };
 
 }  // namespace tercet::lp::dense
