@@ -121,8 +121,10 @@ std::int64_t Restart::items_allowed() const {
   constexpr double shortest_seconds = 0.25;
   constexpr double most_growth = 16;  // a few items say little about the pace of many
   const double interval = checkpoint_.interval();
-  const double seconds = std::clamp(0.7 * (interval - since_save_.seconds()),
-                                    std::min(shortest_seconds, interval), longest_seconds);
+  // A run that is stopped soon after its start must keep most of its work too.
+  const double seconds =
+      std::clamp(std::min(0.7 * (interval - since_save_.seconds()), since_start_.seconds() / 2),
+                 std::min(shortest_seconds, interval), longest_seconds);
   return 1 + static_cast<std::int64_t>(
                  std::min(seconds * items_a_second_, most_growth * largest_assignment_));
 }

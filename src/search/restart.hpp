@@ -54,6 +54,7 @@ class Restart {
   std::vector<Pass> done_;         // by all ranks up to the last save; in order, and not touching
   std::vector<Pass> done_here_;    // since then
   std::vector<QuerySpan> blocks_;  // of hits in the last save, each under its first query's number
+  Stopwatch since_start_;
   Stopwatch since_save_;
   double items_a_second_ = 0;
   std::int64_t largest_assignment_ = 0;
