@@ -64,11 +64,11 @@ void doze() {
 
 extern "C" {
 
-/// std::chrono::steady_clock::now()
-tercet::Clock::time_point __wrap__ZNSt6chrono3_V212steady_clock3nowEv() {
+/// std::chrono::steady_clock::now(), whose result is passed as its one number
+tercet::Clock::rep __wrap__ZNSt6chrono3_V212steady_clock3nowEv() {
   using namespace tercet;
   const std::chrono::duration<double> now(on_rank_thread() ? rank_clock() : helper_clock());
-  return Clock::time_point(std::chrono::duration_cast<Clock::duration>(now));
+  return std::chrono::duration_cast<Clock::duration>(now).count();
 }
 
 int __wrap_sched_yield() {

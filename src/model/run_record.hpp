@@ -16,7 +16,7 @@ double value_of(const Quantities& quantities, const std::string& name);
 
 struct Layout {
   double cores() const { return static_cast<double>(ranks) * threads; }
-  auto operator<=>(const Layout&) const = default;
+  auto operator<=>(const Layout&) const = default;  // NOLINT(modernize-use-nullptr)
 
   int ranks = 1;
   int threads = 1;

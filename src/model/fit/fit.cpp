@@ -156,6 +156,7 @@ std::vector<Repeats> configurations_of(const std::vector<RunRecord>& runs) {
     groups[{sizes, run.layout}].push_back(run);
   }
   std::vector<Repeats> configurations;
+  configurations.reserve(groups.size());
   for (auto& group : groups) configurations.emplace_back(std::move(group.second));
   return configurations;
 }

@@ -13,7 +13,7 @@ using Words = std::vector<std::string>;
 /// One configuration of a study.
 struct Point {
   double cores() const { return static_cast<double>(ranks) * threads; }
-  auto operator<=>(const Point&) const = default;
+  auto operator<=>(const Point&) const = default;  // NOLINT(modernize-use-nullptr)
 
   std::int64_t base_size;
   int gpus;
