@@ -113,8 +113,8 @@ class QrCommand final : public Command {
     run.report.settings["concurrent_tasks"] = plan.workers;
     run.report.result = {
         {"factor_seconds", seconds}, {"gigaflops", gigaflops_}, {"resumed_columns", resumed}};
-    run.summary =
-        fmt::format("factored {} x {} at {:.1f} GFLOP/s", a.rows.size, a.columns.size, gigaflops_);
+    run.summary = fmt::format("factored {} x {}", a.rows.size, a.columns.size);
+    if (gigaflops_ > 0) run.summary += fmt::format(" at {:.1f} GFLOP/s", gigaflops_);
     if (resumed > 0) run.summary += fmt::format(", resuming after {} columns", resumed);
     return factors;
   }

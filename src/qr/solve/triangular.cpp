@@ -1,5 +1,6 @@
 #include "qr/solve/triangular.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -12,14 +13,35 @@ namespace {
 /// Columns solved by scalar code between two products with the rest.
 constexpr Index strip_columns = 8;
 
+/// Solves a diagonal block in registers, with its divisions out of the chain of dependent steps.
+template <bool Transposed, class Size>
+void substitute_strip(ConstView block, Size size, double* x) {
+  const Index count = size;
+  std::array<double, strip_columns> rest{};
+  std::copy_n(x, count, rest.begin());
+#pragma GCC unroll 8
+  for (Index turn = 0; turn < count; ++turn) {
+    const Index j = Transposed ? turn : count - 1 - turn;
+    x[j] = rest[j] *= 1 / block(j, j);
+    for (Index i = Transposed ? j + 1 : 0; i < (Transposed ? count : j); ++i) {
+      rest[i] -= (Transposed ? block(j, i) : block(i, j)) * rest[j];
+    }
+  }
+}
+
+template <bool Transposed>
+void substitute_strip(ConstView upper, Range strip, std::span<double> x) {
+  const ConstView block = upper.block(strip, strip);
+  strip.size() == strip_columns
+      ? substitute_strip<Transposed>(block, std::integral_constant<Index, strip_columns>(),
+                                     &x[strip.begin])
+      : substitute_strip<Transposed>(block, strip.size(), &x[strip.begin]);
+}
+
 void substitute_backward(ConstView upper, std::span<double> x) {
   for (Index end = upper.columns, first = 0; end > 0; end = first) {
     first = (end - 1) / strip_columns * strip_columns;
-    for (Index i = end; i-- > first;) {
-      double rest = x[i];
-      for (Index j = end; --j > i;) rest -= upper(i, j) * x[j];
-      x[i] = rest / upper(i, i);
-    }
+    substitute_strip<false>(upper, {first, end}, x);
     if (first == 0) break;
     kernels::add_matrix_vector(-1, upper.block({0, first}, {first, end}), &x[first], 1, x.data());
   }
@@ -27,13 +49,9 @@ void substitute_backward(ConstView upper, std::span<double> x) {
 
 void substitute_forward(ConstView upper, std::span<double> x) {
   for (Index first = 0; first < upper.columns; first += strip_columns) {
-    const Index end = std::min(upper.columns, first + strip_columns);
-    kernels::add_column_dots(-1, upper.block({0, first}, {first, end}), x.data(), &x[first]);
-    for (Index j = first; j < end; ++j) {
-      double rest = x[j];
-      for (Index i = first; i < j; ++i) rest -= upper(i, j) * x[i];
-      x[j] = rest / upper(j, j);
-    }
+    const Range strip{first, std::min(upper.columns, first + strip_columns)};
+    kernels::add_column_dots(-1, upper.block({0, first}, strip), x.data(), &x[first]);
+    substitute_strip<true>(upper, strip, x);
   }
 }
 
