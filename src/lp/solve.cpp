@@ -81,6 +81,7 @@ class Solver {
   [[nodiscard]] SimplexOptions options_at(int stage) const {
     SimplexOptions options = options_.simplex;
     options.saves = saves_at(stage);
+    options.expects_no_optimum = has_no_optimum_;
     return options;
   }
 
@@ -119,6 +120,7 @@ class Solver {
     problem_.gather_columns(ranks_);
     const auto reduced = presolve::reduce(model_, options_.simplex.deadline);
     if (out_of_time()) return true;
+    has_no_optimum_ = !reduced;
     if (!reduced) return false;
     answer_.presolved_rows = reduced->model.rows();
     answer_.presolved_columns = reduced->model.columns();
@@ -145,7 +147,8 @@ class Solver {
   const SolveOptions& options_;
   Communicator& ranks_;
   Answer answer_;
-  int first_stage_ = 0;  ///< Earlier runs have been through those before it.
+  bool has_no_optimum_ = false;  ///< As presolve has found.
+  int first_stage_ = 0;          ///< Earlier runs have been through those before it.
 };
 
 }  // namespace

@@ -66,6 +66,9 @@ Plan plan_for(const ScaledModel& model, const SimplexOptions& options, bool is_w
     plan.approaches = {{Kind::dual}};
   } else {
     plan.approaches = cold_approaches(model);
+    if (options.expects_no_optimum) {  // there is nothing to estimate
+      std::erase_if(plan.approaches, [](Approach each) { return each.kind == Kind::guided; });
+    }
     plan.trial_work = first_order_work(model);
   }
   for (int slot = 0; slot < std::ssize(plan.approaches); ++slot) plan.approaches[slot].slot = slot;

@@ -33,6 +33,7 @@ struct SimplexOptions {
   Method method = Method::automatic;
   Parallel parallel = Parallel::automatic;
   int threads = 1;  ///< Of this rank.
+  bool expects_no_optimum = false;
   Deadline deadline = {};
   SaveStage saves = {};
   Devices* devices = nullptr;
