@@ -158,6 +158,7 @@ TEST(MatrixFiles, AmbiguousOrDamagedTablesAreRefusedWithPlaceAndCause) {
            {"1 (2+3j)\n", "is complex"},
            {"1,234;5\n6;7\n", "'1,234' is ambiguous"},
            {"1,5;2\n1.234;7\n", "'1.234' is ambiguous"},
+           {"1.5;2,250.25\n3;4\n", "'2,250.25' is ambiguous"},
            {"0,1,2\n3,4,5\n", "pass --header yes or --header no"},
            {"y\n1,5\n2,5\n", "one more cell than the line above"},
            {"x,y,z\n1,2,\n3,4,\n", "line 2: column 3: the cell is empty"},
