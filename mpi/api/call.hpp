@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include "cuda/host/gpus.hpp"
 #include "mpi/mpi_communicator.hpp"
 #include "parallel/agreement.hpp"
 #include "parallel/resources.hpp"
@@ -21,13 +22,22 @@ class DefaultThreads {
   int callers_ = omp_get_max_threads();
 };
 
-/// Returns work(ranks, resources), with the engines' errors turned into the API's.
+/// What this rank may use.
+struct Share {
+  int threads;
+  std::uint64_t memory_bytes;
+  gpu::Gpus gpus;
+};
+
+/// Returns work(ranks, share), with the engines' errors turned into the API's.
 template <class Work>
-auto call(MPI_Comm handle, int threads, const Work& work) {
+auto call(MPI_Comm handle, Hardware hardware, const Work& work) {
   const auto ranks = communicator_over(handle);
   try {
-    Resources share = share_of_node(*ranks);
-    if (threads > 0) share.threads = threads;
+    const Resources node = share_of_node(*ranks);
+    Share share{hardware.threads > 0 ? hardware.threads : node.threads, node.memory_bytes,
+                gpu::Gpus(std::max(0, hardware.gpus))};
+    share.gpus.check_demand(*ranks);
     const DefaultThreads setting(share.threads);
     return work(*ranks, share);
   } catch (const tercet::Error& error) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cuda/host/lp_backend.hpp"
 #include "lp/read/read_problem.hpp"
 #include "lp/solve.hpp"
 #include "mpi/api/call.hpp"
@@ -72,9 +73,11 @@ lp::Problem problem_of(const LinearProgram& given) {
   return problem;
 }
 
-LpAnswer solved(lp::Problem problem, Communicator& ranks, int threads) {
+LpAnswer solved(lp::Problem problem, Communicator& ranks, Share& share) {
+  lp::Devices devices = gpu::lp_devices(share.gpus, ranks);
   lp::SolveOptions options;
-  options.simplex.threads = threads;
+  options.simplex.threads = share.threads;
+  options.simplex.devices = &devices;
   lp::Solution solution = lp::solve(problem, options, ranks).solution;
   if (solution.status == lp::Status::infeasible) return {LpStatus::infeasible};
   if (solution.status == lp::Status::unbounded) return {LpStatus::unbounded};
@@ -86,19 +89,19 @@ LpAnswer solved(lp::Problem problem, Communicator& ranks, int threads) {
 
 }  // namespace
 
-LpAnswer solve_lp(MPI_Comm ranks, const LinearProgram& model, int threads) {
-  return call(ranks, threads, [&](Communicator& group, const Resources& share) {
+LpAnswer solve_lp(MPI_Comm ranks, const LinearProgram& model, Hardware hardware) {
+  return call(ranks, hardware, [&](Communicator& group, Share& share) {
     lp::Problem problem;
     agreed(group, [&] { problem = problem_of(model); });
-    return solved(std::move(problem), group, share.threads);
+    return solved(std::move(problem), group, share);
   });
 }
 
-LpAnswer solve_lp(MPI_Comm ranks, const std::string& model_file, int threads) {
-  return call(ranks, threads, [&](Communicator& group, const Resources& share) {
+LpAnswer solve_lp(MPI_Comm ranks, const std::string& model_file, Hardware hardware) {
+  return call(ranks, hardware, [&](Communicator& group, Share& share) {
     lp::Problem problem = lp::read_problem(model_file, {group, share.threads});
     problem.require_continuous(model_file, "tercet lp --relax");
-    return solved(std::move(problem), group, share.threads);
+    return solved(std::move(problem), group, share);
   });
 }
 

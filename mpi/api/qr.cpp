@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "cuda/host/qr_backend.hpp"
 #include "mpi/api/call.hpp"
 #include "qr/factor/orthogonal.hpp"
 #include "qr/io/transfer.hpp"
@@ -55,14 +56,23 @@ void deal_out(Rows rows, Placement placement, const qr::DistributedView& matrix,
            });
 }
 
-qr::DistributedMatrix distributed(Rows rows, Placement placement, Communicator& ranks,
-                                  int threads) {
-  const qr::GridShape shape = qr::choose_grid(placement.total, rows.columns, ranks.size());
-  const Index block =
-      ranks.broadcast_value(qr::choose_block_size(placement.total, rows.columns, shape, {threads}));
-  qr::DistributedMatrix matrix(qr::Grid(ranks, shape), placement.total, rows.columns, block);
-  deal_out(rows, placement, matrix.view(), threads);
-  return matrix;
+/// A matrix in the engine's layout, with what will factor it.
+struct Prepared {
+  qr::Processors processors;
+  qr::Settings settings;
+  qr::DistributedMatrix matrix;
+};
+
+Prepared prepare(Rows rows, Placement placement, Communicator& ranks, Share& share) {
+  const Index m = placement.total;
+  const Index n = rows.columns;
+  qr::Processors processors = qr::choose_processors(m, n, share.threads, share.gpus, ranks);
+  const qr::Settings settings{.threads = share.threads, .card_bytes = processors.card_bytes};
+  const qr::GridShape shape = qr::choose_grid(m, n, ranks.size());
+  const Index block = ranks.broadcast_value(qr::choose_block_size(m, n, shape, settings));
+  qr::DistributedMatrix matrix(qr::Grid(ranks, shape), m, n, block);
+  deal_out(rows, placement, matrix.view(), share.threads);
+  return {std::move(processors), settings, std::move(matrix)};
 }
 
 std::vector<double> fetched(const qr::DistributedView& matrix, qr::Range rows) {
@@ -84,34 +94,32 @@ std::vector<double> upper_triangle(const qr::DistributedView& factors) {
 
 }  // namespace
 
-QrFactors factor_qr(MPI_Comm ranks, Rows a, Factors wanted, int threads) {
-  return call(ranks, threads, [&](Communicator& group, const Resources& share) {
+QrFactors factor_qr(MPI_Comm ranks, Rows a, Factors wanted, Hardware hardware) {
+  return call(ranks, hardware, [&](Communicator& group, Share& share) {
     const Placement placement = place(a, 'A', group);
-    const qr::DistributedMatrix matrix = distributed(a, placement, group, share.threads);
-    const auto backend = qr::cpu_backend(share.threads);
+    const auto [processors, settings, matrix] = prepare(a, placement, group, share);
     const bool wants_q = wanted == Factors::q_and_r;
     const qr::Factorisation factors =
-        qr::factor(matrix.view(), qr::make_plan(matrix.view(), {.threads = share.threads}),
-                   *backend, wants_q ? qr::Use::apply_q : qr::Use::factors_only);
+        qr::factor(matrix.view(), qr::make_plan(matrix.view(), settings), *processors.backend,
+                   wants_q ? qr::Use::apply_q : qr::Use::factors_only);
     QrFactors result{.q = {}, .r = upper_triangle(matrix.view())};
-    if (wants_q) result.q = fetched(qr::form_q(factors, *backend), placement.mine);
+    if (wants_q) result.q = fetched(qr::form_q(factors, *processors.backend), placement.mine);
     return result;
   });
 }
 
-LeastSquares least_squares(MPI_Comm ranks, Rows a, Rows b, int threads) {
-  return call(ranks, threads, [&](Communicator& group, const Resources& share) {
+LeastSquares least_squares(MPI_Comm ranks, Rows a, Rows b, Hardware hardware) {
+  return call(ranks, hardware, [&](Communicator& group, Share& share) {
     const Placement of_a = place(a, 'A', group);
     const Placement of_b = place(b, 'B', group);
     if (of_a.total != of_b.total) {
       throw AgreedError(InputError("A has {} rows and B has {}", of_a.total, of_b.total));
     }
-    qr::DistributedMatrix matrix = distributed(a, of_a, group, share.threads);
+    auto [processors, settings, matrix] = prepare(a, of_a, group, share);
     const qr::DistributedMatrix sides = matrix.zeros(of_b.total, b.columns);
     deal_out(b, of_b, sides.view(), share.threads);
-    const qr::Solution solution =
-        qr::solve_least_squares(std::move(matrix), sides, {.factorisation = {share.threads}},
-                                *qr::cpu_backend(share.threads));
+    const qr::Solution solution = qr::solve_least_squares(
+        std::move(matrix), sides, {.factorisation = settings}, *processors.backend);
     return LeastSquares{fetched(solution.x.view(), {0, a.columns}), solution.rank,
                         solution.condition};
   });

@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "cuda/host/search_backend.hpp"
 #include "mpi/api/call.hpp"
-#include "search/cpu/cpu_backend.hpp"
 #include "search/database/make_database.hpp"
 #include "search/results/fields.hpp"
 #include "search/search.hpp"
@@ -42,8 +42,8 @@ engine::SearchOptions options_of(const Search& request) {
 }  // namespace
 
 std::int64_t make_database(MPI_Comm ranks, const std::vector<std::string>& protein_files,
-                           const std::string& database, int threads) {
-  return call(ranks, threads, [&](Communicator& group, const Resources& share) {
+                           const std::string& database, Hardware hardware) {
+  return call(ranks, hardware, [&](Communicator& group, Share& share) {
     if (protein_files.empty()) throw AgreedError(InputError("{}: no protein files", database));
     engine::DatabaseOptions options;
     options.inputs = protein_files;
@@ -54,13 +54,14 @@ std::int64_t make_database(MPI_Comm ranks, const std::vector<std::string>& prote
   });
 }
 
-SearchCounts search(MPI_Comm ranks, const Search& request, int threads) {
-  return call(ranks, threads, [&](Communicator& group, const Resources& share) {
+SearchCounts search(MPI_Comm ranks, const Search& request, Hardware hardware) {
+  return call(ranks, hardware, [&](Communicator& group, Share& share) {
     engine::SearchOptions options;
     agreed(group, [&] { options = options_of(request); });
     options.threads = share.threads;
     options.memory_bytes = share.memory_bytes;
-    const auto found = engine::search(options, engine::make_cpu_backend, group);
+    const auto found =
+        engine::search(options, gpu::search_backends(share.gpus, options, group), group);
     return SearchCounts{found.queries, found.queries_with_hits, found.rows};
   });
 }

@@ -6,3 +6,6 @@ find_package(LAPACK REQUIRED)
 tercet_tests(api tercet_lapack tercet_scalapack tercet::api ${SCALAPACK_LIBRARY} LAPACK::LAPACK MPI::MPI_CXX
              ${CMAKE_DL_LIBS})
 target_compile_definitions(api_tests PRIVATE TERCET_SCALAPACK_LIBRARY="${SCALAPACK_LIBRARY}")
+if(TERCET_EMULATION)
+  add_dependencies(api_tests tercet_cuda_emulated)
+endif()

@@ -5,6 +5,7 @@
 
 #include "core/random.hpp"
 #include "support/files.hpp"
+#include "support/gpus.hpp"
 #include "support/ranks.hpp"
 #include "tercet/lp.hpp"
 #include "tercet/qr.hpp"
@@ -81,7 +82,7 @@ TEST(ApiOnRanks, LeastSquaresFindsAPlantedSolutionAndKeepsTheCallersThreads) {
     std::vector<double> x(60);
     std::iota(x.begin(), x.end(), 1);
     const int threads = omp_get_max_threads();
-    const LeastSquares found = least_squares(group, {a, 30}, {product(a, x, 30), 2}, threads + 1);
+    const LeastSquares found = least_squares(group, {a, 30}, {product(a, x, 30), 2}, {threads + 1});
     EXPECT_TRUE(nearly_equal(found.x, x));
     EXPECT_EQ(found.rank, 30);
     EXPECT_EQ(omp_get_max_threads(), threads);
@@ -93,6 +94,17 @@ TEST(ApiOnRanks, OneRanksBadEntryFailsTheCallOnAll) {
     const std::vector<double> row{1, rank == size - 1 ? NAN : 2};
     EXPECT_TRUE(refusal_of([&] { factor_qr(group, {row, 2}); }).starts_with("A has an entry"));
     EXPECT_TRUE(refusal_of([&] { factor_qr(group, {row, 3}); }).starts_with("A: 2 values"));
+  });
+}
+
+TEST(ApiOnRanks, UsesTheGpusThatAreAskedForOrFails) {
+  if (!test::has_emulation()) GTEST_SKIP() << "needs the emulation";
+  const test::ScopedVariable plugin("TERCET_GPU_PLUGIN", test::emulated_plugin());
+  in_groups([](MPI_Comm group, int rank, int size) {
+    const std::vector<double> a = some_rows(70, 50, rank, size);
+    const QrFactors factors = factor_qr(group, {a, 50}, Factors::q_and_r, {.gpus = 1});
+    EXPECT_TRUE(nearly_equal(product(factors.q, factors.r, 50), a));
+    EXPECT_THROW(factor_qr(group, {a, 50}, Factors::r, {.gpus = 99}), Error);
   });
 }
 

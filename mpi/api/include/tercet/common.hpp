@@ -1,8 +1,7 @@
 #pragma once
 
 // Every function of the API is collective over the communicator that it is given, and works on a
-// duplicate of it. MPI must be running, at MPI_THREAD_FUNNELED or above. Where `threads` is 0, a
-// rank uses its share of the cores that it may run on.
+// duplicate of it. MPI must be running, at MPI_THREAD_FUNNELED or above.
 
 #include <mpi.h>
 
@@ -12,6 +11,11 @@
 #define TERCET_API [[gnu::visibility("default")]]
 
 namespace tercet::api {
+
+struct Hardware {
+  int threads = 0;  ///< Of this rank; 0 for its share of the cores that it may run on.
+  int gpus = 0;     ///< Of each node, as with --gpus.
+};
 
 /// A failure that all ranks throw together; the communicator stays usable. Any other exception is
 /// one rank's alone, and the others will wait for it: call MPI_Abort.

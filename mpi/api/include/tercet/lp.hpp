@@ -35,9 +35,9 @@ struct LpAnswer {
   std::vector<double> reduced_costs = {};
 };
 
-TERCET_API LpAnswer solve_lp(MPI_Comm ranks, const LinearProgram& model, int threads = 0);
+TERCET_API LpAnswer solve_lp(MPI_Comm ranks, const LinearProgram& model, Hardware hardware = {});
 
 /// As `tercet lp`: MPS or CPLEX LP, plain or compressed. Integer variables are refused.
-TERCET_API LpAnswer solve_lp(MPI_Comm ranks, const std::string& model_file, int threads = 0);
+TERCET_API LpAnswer solve_lp(MPI_Comm ranks, const std::string& model_file, Hardware hardware = {});
 
 }  // namespace tercet::api

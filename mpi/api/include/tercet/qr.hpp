@@ -31,9 +31,9 @@ struct LeastSquares {
 
 /// As `tercet qr`.
 TERCET_API QrFactors factor_qr(MPI_Comm ranks, Rows a, Factors wanted = Factors::q_and_r,
-                               int threads = 0);
+                               Hardware hardware = {});
 
 /// As `tercet lstsq`: for each column of B, the shortest x that minimises |A x - b|.
-TERCET_API LeastSquares least_squares(MPI_Comm ranks, Rows a, Rows b, int threads = 0);
+TERCET_API LeastSquares least_squares(MPI_Comm ranks, Rows a, Rows b, Hardware hardware = {});
 
 }  // namespace tercet::api

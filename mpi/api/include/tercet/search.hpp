@@ -30,9 +30,9 @@ struct SearchCounts {
 
 /// As `tercet makedb`. Returns the number of sequences.
 TERCET_API std::int64_t make_database(MPI_Comm ranks, const std::vector<std::string>& protein_files,
-                                      const std::string& database, int threads = 0);
+                                      const std::string& database, Hardware hardware = {});
 
 /// As `tercet blastx` and `blastp`.
-TERCET_API SearchCounts search(MPI_Comm ranks, const Search& request, int threads = 0);
+TERCET_API SearchCounts search(MPI_Comm ranks, const Search& request, Hardware hardware = {});
 
 }  // namespace tercet::api
