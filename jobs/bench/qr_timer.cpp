@@ -167,6 +167,7 @@ void time_routine(const std::string& routine, const std::string& matrix, Communi
 }  // namespace
 }  // namespace tercet::qr
 
+// NOLINTNEXTLINE(bugprone-exception-escape): see handle_uncaught()
 int main(int count, char** words) {
   if (count != 3) return 2;
   tercet::handle_uncaught("qr_timer");

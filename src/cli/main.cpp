@@ -35,6 +35,7 @@ ExitCode run_program(const std::vector<std::string>& arguments) {
 }  // namespace tercet::cli
 
 // Visible, so that SimGrid can start it.
+// NOLINTNEXTLINE(bugprone-exception-escape): see handle_uncaught()
 [[gnu::visibility("default")]] int main(int count, char** words) {
   using namespace tercet::cli;
   return static_cast<int>(run_program(arguments_meant(words[0], {words + 1, words + count})));

@@ -119,6 +119,7 @@ void run_glpsol(const std::vector<std::string>& arguments) {
 }  // namespace
 }  // namespace tercet::glpsol
 
+// NOLINTNEXTLINE(bugprone-exception-escape): see handle_uncaught()
 int main(int count, char** words) {
   tercet::reserve_standard_streams();
   tercet::handle_signals();
