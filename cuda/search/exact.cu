@@ -63,23 +63,23 @@ class Column {
 
   /// `edge` has the cell above the first row, and the best gap from there into that row.
   __device__ void advance(const uint4 (&scores)[slot_rows / 4][warp_size], uint2 edge) {
-    Pair diagonal = above_;
-    Pair subject_gap = edge.y;
+    Pair paired[slot_rows];
+#pragma unroll
+    for (int row = 0; row < slot_rows; row += 4) {
+      const uint4 four = scores[row / 4][lane()];
+      paired[row] = (row == 0 ? above_ : cells_[row - 1]) + four.x;
+      paired[row + 1] = cells_[row] + four.y;
+      paired[row + 2] = cells_[row + 1] + four.z;
+      paired[row + 3] = cells_[row + 2] + four.w;
+    }
     above_ = edge.x;
+    Pair subject_gap = edge.y;
 #pragma unroll
-    for (int quad = 0; quad < slot_rows / 4; ++quad) {
-      const uint4 loaded = scores[quad][lane()];
-      const Pair four[] = {loaded.x, loaded.y, loaded.z, loaded.w};
-#pragma unroll
-      for (int k = 0; k < 4; ++k) {
-        const int row = 4 * quad + k;
-        const Pair cell = __vimax3_s16x2(diagonal + four[k], query_gaps_[row], subject_gap);
-        diagonal = cells_[row];
-        cells_[row] = cell;
-        query_gaps_[row] = __vimax3_s16x2(query_gaps_[row] - extend_, cell - open_, zero());
-        subject_gap = __viaddmax_s16x2(subject_gap, packed_extension_, cell - open_);
-        if (row % 2 == 1) best = __vimax3_s16x2(best, cells_[row - 1], cell);
-      }
+    for (int row = 0; row < slot_rows; ++row) {
+      const Pair cell = cells_[row] = __vimax3_s16x2(paired[row], query_gaps_[row], subject_gap);
+      query_gaps_[row] = __vimax3_s16x2(query_gaps_[row] - extend_, cell - open_, zero());
+      subject_gap = __viaddmax_s16x2(subject_gap, packed_extension_, cell - open_);
+      if (row % 2 == 1) best = __vimax3_s16x2(best, cells_[row - 1], cell);
     }
     below = {cells_[slot_rows - 1], subject_gap};
   }
@@ -123,34 +123,39 @@ __device__ void sweep(const Round& round, const Slot* slots, const Profile& prof
   const auto least = [&](const Slot& slot) {
     return zero_level + std::min(round.least_scores[slot.segment], +highest_mark);
   };
-  const Pair least_scores = pair_of(least(slots[0]), least(slots[1]));
+  const Pair least_low = least(slots[0]);
+  const Pair least_high = least(slots[1]);
   const Pair continuing =
       (slots[0].first_row > 0 ? 0xffff : 0) | (slots[1].first_row > 0 ? 0xffff0000 : 0);
-  const Residue* residues = round.subjects.residues.data() + run.begin;
-  const bool reads_edges = lane() == 0 && !is_first_strip;
+  const std::uint32_t edges_read = lane() == 0 && !is_first_strip ? run.length : 0;
+  const std::uint32_t edges_written = lane() == warp_size - 1 ? run.length : 0;
   Column column(round.settings->scoring);
-  // Both loads are a step ahead of their use. An offset before the run wraps to beyond it.
+  // Lanes stray up to 32 residues beyond the run, into its neighbours or the chunk's padding, and
+  // keep nothing from there. An offset before the run wraps to beyond it.
+  std::uint32_t offset = -1 - lane();
+  const Residue* residue = round.subjects.residues.data() + run.begin - lane();
+  // Both are loaded a step ahead.
   Residue next_letter = padding_residue;
   uint2 next_edge = column.below;
-  for (std::uint32_t step = 0, offset = -1 - lane(); step < run.length + warp_size;
-       ++step, ++offset) {
+#pragma unroll 2  // so that the cells of two steps take turns in the registers
+  for (std::uint32_t steps = run.length + warp_size; steps > 0; --steps, ++offset) {
     const Residue letter = without_flags(next_letter);
     uint2 edge{__shfl_up_sync(all_lanes, column.below.x, 1),
                __shfl_up_sync(all_lanes, column.below.y, 1)};
     if (lane() == 0) edge = next_edge;
-    next_letter = offset + 1 < run.length ? residues[offset + 1] : +padding_residue;
-    if (reads_edges && offset + 1 < run.length) next_edge = run.edges[offset + 1];
+    next_letter = *residue++;
+    if (offset + 1 < edges_read) next_edge = run.edges[offset + 1];
 
-    if (letter != padding_residue) {
-      column.advance(profile[letter], {(edge.x & continuing) | (Column::zero() & ~continuing),
-                                       (edge.y & continuing) | (Column::zero() & ~continuing)});
-      if (lane() == warp_size - 1) run.edges[offset] = column.below;
-    } else {
-      if ((column.best & 0xffff) >= (least_scores & 0xffff))
-        mark(round, slots[0], run.begin + offset, marks);
-      if (column.best >> 16 >= least_scores >> 16) mark(round, slots[1], run.begin + offset, marks);
+    column.advance(profile[letter], {(edge.x & continuing) | (Column::zero() & ~continuing),
+                                     (edge.y & continuing) | (Column::zero() & ~continuing)});
+    if (letter == padding_residue) {
+      if (offset < run.length) {
+        if ((column.best & 0xffff) >= least_low) mark(round, slots[0], run.begin + offset, marks);
+        if (column.best >> 16 >= least_high) mark(round, slots[1], run.begin + offset, marks);
+      }
       column.restart();
     }
+    if (offset < edges_written) run.edges[offset] = column.below;
   }
 }
 
@@ -165,7 +170,7 @@ __global__ void __launch_bounds__(exact_warps* warp_size, 2)
   };
   const std::uint32_t begin = start_of(gpu::warp_in_grid());
   const std::uint32_t length = start_of(gpu::warp_in_grid() + 1) - begin;
-  const SubjectRun run{begin, length, length == 0 ? edges : edges + (begin - first_position)};
+  const SubjectRun run{begin, length, edges + (begin - first_position)};
   for (std::size_t first = 0; first < slots.size(); first += slots_a_strip) {
     const Slot* own = &slots[first + 2 * lane()];
     __syncthreads();

@@ -23,8 +23,8 @@ inline constexpr int seed_reach = 14;
 inline constexpr int seed_overhang = 12;
 
 TERCET_HOST_DEVICE constexpr int key_offset(int letter) {
-  constexpr int offsets[longest_key] = {0, 1, 3, 6, 8, 9, 13, 14};
-  return offsets[letter];
+  // 0, 1, 3, 6, 8, 9, 13, 14, from the right. A GPU would rebuild an array on its stack each time.
+  return static_cast<int>(0xed986310 >> 4 * letter & 15);
 }
 
 TERCET_HOST_DEVICE constexpr int flank_offset(int column) {
