@@ -25,16 +25,25 @@ class BandMatrix {
   /// Returns the best score among this lane's cells. Cells before the subject's start stay zero,
   /// and those past its end keep an earlier row's scores.
   __device__ int fill_row(int row) {
-    const int first = std::max(0, -row - band_.low);
-    const int end =
-        std::min(band_.width(), static_cast<int>(band_.subject.size()) - row - band_.low);
+    const int first = first_column(row);
+    const int end = end_column(row);
     // An odd number of columns to a lane keeps the lanes in different banks.
     return end - first <= warp_size ? fill<1>(row, first, end) : fill<3>(row, first, end);
   }
 
-  __device__ const int* scores() const { return scores_; }
+  /// Copies the scores of the row just filled that a traceback may read.
+  __device__ void copy_row(int row, int* to) const {
+    for (int column = first_column(row + 1) + lane(); column < end_column(row); column += warp_size)
+      to[column] = scores_[column];
+    __syncwarp();
+  }
 
  private:
+  __device__ int first_column(int row) const { return std::max(0, -row - band_.low); }
+  __device__ int end_column(int row) const {
+    return std::min(band_.width(), static_cast<int>(band_.subject.size()) - row - band_.low);
+  }
+
   template <int Columns>
   __device__ int fill(int row, int first, int end) {
     const int open = scoring_.gap_open;

@@ -178,8 +178,7 @@ __device__ Path trace(const Scoring& scoring, const QueryRows& query, const Band
     const int end = std::min(first + strips.rows_a_strip, strips.first_row + strips.rows);
     for (int row = first - 1; row < end; ++row) {
       if (row >= first) matrix.fill_row(row);
-      warp_copy(matrix.scores(), words + std::int64_t{strips.width} * (row - first + 1),
-                strips.width);
+      matrix.copy_row(row, words + std::int64_t{strips.width} * (row - first + 1));
     }
     if (lane() == 0) {
       traceback.follow(StripView<int>{words + strips.width, first, strips.width, 1}, scoring, query,
