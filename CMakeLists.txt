@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tercet VERSION 0.1.0 LANGUAGES C CXX)
+project(tercet VERSION 0.2.0 LANGUAGES C CXX)
 
 option(TERCET_TESTS "Build the test suite" ON)
 option(TERCET_EMULATION "Test the GPU code on the CPU; sanitizers cannot follow its fibers" ON)

@@ -111,7 +111,7 @@ bool is_fit_for_kernel(T argument) {
 template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                Arguments&&... arguments) {
-  static_assert((sizeof(Parameters) + ... + 0) <= 4096);
+  static_assert((sizeof(Parameters) + ... + 0) <= 4096);  // NOLINT(bugprone-sizeof-expression)
   return [&](Parameters... values) {
     if (!(tercet::emulation::is_fit_for_kernel(values) && ...)) return cudaErrorIllegalAddress;
     return tercet::emulation::launch(*config, reinterpret_cast<const void*>(kernel),
