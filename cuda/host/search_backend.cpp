@@ -48,6 +48,8 @@ class CheckedBackend final : public search::Backend {
     return backend_->search(work);
   }
 
+  bool uses_devices() const override { return true; }
+
  private:
   void start(const search::Chunk& chunk) {
     const StageTimer timer("start GPUs");

@@ -77,6 +77,8 @@ class Backend {
   /// Does ahead of search() what a new chunk calls for, so that a search can be timed alone.
   virtual void prepare(const Chunk& /*chunk*/) {}
   virtual WorkCounts search(const Work& work) = 0;
+  /// If so, the host works on the batches before and after this one while it is searched.
+  virtual bool uses_devices() const { return false; }
 };
 
 }  // namespace tercet::search

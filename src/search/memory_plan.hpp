@@ -34,6 +34,13 @@ class MemoryPlan {
   std::uint64_t batch_bytes_after(std::uint64_t last) const {
     return std::min(4 * last, largest_useful_batch_);
   }
+  /// The plan for a search that holds the last batch's rows and the next one's residues too.
+  MemoryPlan with_batches_halved() const {
+    MemoryPlan plan = *this;
+    plan.first_batch_bytes_ = std::min(first_batch_bytes_, batch_bytes_ / 2);
+    plan.largest_useful_batch_ = std::min(largest_useful_batch_, batch_bytes_ / 2);
+    return plan;
+  }
 
  private:
   SearchOptions options_;

@@ -53,7 +53,7 @@ Identity identity_of(const SearchOptions& options, const Database& database) {
 
 /// In order, with those that touch made one, and without those that end by segment `written`.
 std::vector<Pass> joined(std::vector<Pass> passes, std::int64_t written) {
-  std::ranges::sort(passes);
+  std::ranges::sort(passes, {}, [](const Pass& pass) { return std::pair(pass.chunk, pass.first); });
   std::vector<Pass> runs;
   for (const Pass& pass : passes) {
     if (pass.end <= std::max(written, pass.first)) continue;

@@ -12,8 +12,6 @@ namespace tercet::search {
 
 /// A run of segments against one chunk; `end` is one past the last.
 struct Pass {
-  auto operator<=>(const Pass&) const = default;
-
   std::int64_t chunk;
   std::int64_t first;
   std::int64_t end;

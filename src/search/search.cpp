@@ -42,42 +42,86 @@ SearchOptions for_backend(SearchOptions options) {
   return options;
 }
 
+/// A batch that is being encoded.
+struct NextBatch {
+  std::future<EncodedShare> encoding;
+  double fraction_read;
+};
+
 class Search {
  public:
   Search(const SearchOptions& options, const BackendFactory& make_backend, Communicator& ranks)
       : options_(options), ranks_(ranks) {
     agreed(ranks, [&] {
       formatter_ = make_formatter(options);
-      if (ranks.is_root()) input_.emplace(options, plan_, restart_.written().queries);
       backend_ = make_backend(backend_options_, scoring_, plan_);
+    });
+    overlaps_batches_ = ranks.any(backend_->uses_devices());
+    agreed_on_root(ranks, [&] {
+      input_.emplace(options, overlaps_batches_ ? plan_.with_batches_halved() : plan_,
+                     restart_.written().queries);
     });
     writer_.start(formatter_->header(database_), restart_.checkpoint());
   }
 
   SearchSummary run() {
     summary_.resumed = restart_.checkpoint().resumes();
-    while (std::optional<SequenceSet> queries = next_queries()) {
+    for (std::optional<NextBatch> next = next_batch(); next && !summary_.stopped;) {
       if (summary_.batches > 0) restart_.save_between_batches();
-      const QueryBatch batch(std::move(*queries), options_, scoring_, statistics_, ranks_);
-      BestHits best(batch, restart_.written().queries, options_, scoring_, statistics_,
-                    *formatter_);
-      summary_.stopped = !search_batch(batch, best);
-      if (summary_.stopped) break;
-      write(batch, best);
+      fraction_before_ = std::exchange(fraction_after_, next->fraction_read);
+      auto batch =
+          std::make_unique<QueryBatch>(std::move(next->encoding), options_.threads, ranks_);
+      if (overlaps_batches_) next = next_batch();
+      search_and_write(std::move(batch));
+      if (!overlaps_batches_ && !summary_.stopped) next = next_batch();
     }
+    write_finished_rows();
     writer_.commit(!summary_.stopped);
     if (!summary_.stopped) restart_.checkpoint().finish();
     return totals();
   }
 
  private:
-  std::optional<SequenceSet> next_queries() {
+  std::optional<NextBatch> next_batch() {
     const StageTimer timer("wait for queries");
-    QueryStream::Batch batch{};
-    agreed_on_root(ranks_, [&] { batch = input_->next(); });
-    fraction_before_ = std::exchange(fraction_after_, batch.fraction_read);
-    if (!ranks_.any(batch.queries.size() > 0)) return std::nullopt;
-    return std::move(batch.queries);
+    QueryStream::Batch read{};
+    agreed_on_root(ranks_, [&] { read = input_->next(); });
+    if (!ranks_.any(read.queries.size() > 0)) return std::nullopt;
+    return NextBatch{
+        start_encoding(std::move(read.queries), options_, scoring_, statistics_, ranks_,
+                       overlaps_batches_ ? std::launch::async : std::launch::deferred),
+        read.fraction_read};
+  }
+
+  void search_and_write(std::unique_ptr<QueryBatch> batch) {
+    auto best = std::make_unique<BestHits>(*batch, restart_.written().queries, options_, scoring_,
+                                           statistics_, *formatter_);
+    summary_.stopped = !search_batch(*batch, *best);
+    if (summary_.stopped) return;
+    write_finished_rows();
+    best->merge(ranks_);
+    restart_.add_written({.queries = static_cast<std::int64_t>(batch->queries().size()),
+                          .letters = std::ssize(batch->queries().letters),
+                          .segments = std::ssize(batch->segments())});
+    summary_.batches += 1;
+    // A save counts this batch as written, so there its rows cannot wait.
+    const bool rows_wait = overlaps_batches_ && !restart_.checkpoint().is_on();
+    const QuerySpan share = best->share_of(ranks_.rank(), ranks_.size());
+    finishing_ = std::async(rows_wait ? std::launch::async : std::launch::deferred,
+                            [share, queries = std::move(batch), hits = std::move(best)] {
+                              return hits->finish(share);
+                            });
+    if (!rows_wait) write_finished_rows();
+  }
+
+  void write_finished_rows() {
+    if (!finishing_.valid()) return;
+    Rows rows;
+    agreed(ranks_, [&] { rows = finishing_.get(); });
+    writer_.append(rows);
+    std::array<std::int64_t, 2> counts{rows.queries_with_hits, rows.count};
+    ranks_.allreduce(counts, Reduction::sum);
+    restart_.add_written({.queries_with_hits = counts[0], .rows = counts[1]});
   }
 
   /// False if the deadline passed first.
@@ -166,18 +210,6 @@ class Search {
                      fmt::format("{} queries written", restart_.written().queries));
   }
 
-  void write(const QueryBatch& batch, BestHits& best) {
-    best.merge(ranks_);
-    const Rows rows = best.finish(best.share_of(ranks_.rank(), ranks_.size()));
-    writer_.append(rows);
-    std::array<std::int64_t, 2> counts{rows.queries_with_hits, rows.count};
-    ranks_.allreduce(counts, Reduction::sum);
-    restart_.add_written({static_cast<std::int64_t>(batch.queries().size()),
-                          std::ssize(batch.queries().letters), std::ssize(batch.segments()),
-                          counts[0], counts[1]});
-    summary_.batches += 1;
-  }
-
   SearchSummary totals() {
     SearchSummary totals = summary_;
     const auto sum = [&](const char*, std::int64_t& count) {
@@ -212,6 +244,8 @@ class Search {
   std::optional<QueryStream> input_;
   std::unique_ptr<Backend> backend_;
   ChunkLoader chunks_{database_};
+  bool overlaps_batches_ = false;
+  std::future<Rows> finishing_;  // the last batch's, until they are written
 
   Progress progress_{"search"};
   double fraction_before_ = 0;  // of the input, at the two ends of this batch

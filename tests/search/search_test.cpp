@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "search/cpu/cpu_backend.hpp"
 #include "search/fixtures.hpp"
 #include "search/scoring/matrices.hpp"
 #include "support/errors.hpp"
@@ -157,6 +158,16 @@ TEST(Search, RandomQueriesAndPureRepeatsFindNextToNothing) {
   EXPECT_LE(bench.found.queries_with_hits, 3);
 }
 
+TEST(Search, ALongTandemRepeatCostsCellsByItsSubjectsLength) {
+  SearchBench bench(alone());
+  const std::string protein = bench.generator.protein(0);
+  std::string repeat;
+  while (repeat.size() < 8000) repeat += protein.substr(0, 40);
+  const Table hits = table_of(bench.search(">q\n" + repeat + "\n", options_for(Molecule::protein)));
+  EXPECT_EQ(hits.at(0).at(1), "p0");
+  EXPECT_LT(bench.found.work.cells, bench.found.work.bands_aligned * 4 * 8000 * protein.size());
+}
+
 TEST(Search, GivesTheSameBytesOnEveryVectorTarget) {
   SearchBench bench(alone());
   const std::string queries = bench.reads(60) + bench.reads(2, 3000);
@@ -212,6 +223,32 @@ TEST(SearchOnRanks, GivesTheSameBytesOnAnyRanksAndThreads) {
       EXPECT_TRUE(bench.search(reads, report) == report_text);
     });
   }
+}
+
+TEST(SearchOnRanks, BatchesThatOverlapForADeviceGiveTheSameBytes) {
+  struct AsDevice final : Backend {
+    WorkCounts search(const Work& work) override { return cpu->search(work); }
+    bool uses_devices() const override { return true; }
+    std::unique_ptr<Backend> cpu;
+  };
+  const auto as_device = [](const auto&... needs) {
+    auto device = std::make_unique<AsDevice>();
+    device->cpu = make_cpu_backend(needs...);
+    return device;
+  };
+  on_rank_counts({1, 3}, [&](Communicator& ranks) {
+    SearchBench bench(ranks);
+    SearchOptions options;
+    options.max_targets = 400;
+    options.memory_bytes = 100 << 20;
+    const std::string expected = bench.search(bench.reads(500), options);
+    const SearchSummary plain = bench.found;
+    EXPECT_TRUE(bench.search(bench.reads(500), options, as_device) == expected);
+    EXPECT_GT(bench.found.batches, std::max<std::int64_t>(3, plain.batches));
+    EXPECT_EQ(bench.found.rows, plain.rows);
+    EXPECT_THAT(error_of([&] { bench.search(bench.reads(500) + ">bad\n?\n", options, as_device); }),
+                HasSubstr("record 501"));
+  });
 }
 
 TEST(SearchOnRanks, ADamagedChunkOrABadRecordFailsEveryRankAndLeavesNoOutput) {

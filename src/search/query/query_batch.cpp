@@ -98,16 +98,30 @@ std::span<const Segment> first_round(std::span<const Segment> segments, double m
   return {segments.begin(), std::ranges::lower_bound(segments, end, {}, &Segment::position)};
 }
 
+std::future<EncodedShare> start_encoding(SequenceSet queries, const SearchOptions& options,
+                                         const Scoring& scoring, const Statistics& statistics,
+                                         Communicator& ranks, std::launch launch) {
+  const StageTimer timer("share queries");
+  queries.for_each_array([&](auto& array) { ranks.broadcast_resizing(array); });
+  return std::async(launch, [&, all = std::move(queries)]() mutable {
+    auto pieces =
+        encode_share(all, SegmentEncoder(options, scoring, statistics), options.threads, ranks);
+    return EncodedShare{std::move(all), std::move(pieces)};
+  });
+}
+
 QueryBatch::QueryBatch(SequenceSet queries, const SearchOptions& options, const Scoring& scoring,
                        const Statistics& statistics, Communicator& ranks)
-    : queries_(std::move(queries)) {
+    : QueryBatch(start_encoding(std::move(queries), options, scoring, statistics, ranks,
+                                std::launch::deferred),
+                 options.threads, ranks) {}
+
+QueryBatch::QueryBatch(std::future<EncodedShare> encoding, int threads, Communicator& ranks) {
   const StageTimer timer("share queries");
-  queries_.for_each_array([&](auto& array) { ranks.broadcast_resizing(array); });
-  std::vector<EncodedQueries> pieces;
-  agreed(ranks, [&] {
-    pieces = encode_share(queries_, SegmentEncoder(options, scoring, statistics), options.threads,
-                          ranks);
-  });
+  EncodedShare share;
+  agreed(ranks, [&] { share = encoding.get(); });
+  queries_ = std::move(share.queries);
+  std::vector<EncodedQueries>& pieces = share.pieces;
 
   const std::vector<PiecePlace> places = place_pieces(pieces, ranks);
   segments_.resize(places.back().segment);
@@ -116,7 +130,7 @@ QueryBatch::QueryBatch(SequenceSet queries, const SearchOptions& options, const 
   const auto residues = residues_.as<Residue>();
   const auto corrections = corrections_.as<std::int8_t>();
   std::ranges::fill(residues.first(tile_size), padding_residue);
-  parallel_for(pieces.size(), options.threads, [&](std::size_t piece, int) {
+  parallel_for(pieces.size(), threads, [&](std::size_t piece, int) {
     EncodedQueries encoded = std::move(pieces[piece]);
     const PiecePlace& place = places[ranks.rank() * pieces.size() + piece];
     for (Segment& segment : encoded.segments) segment.position += place.position;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <span>
 #include <vector>
 
@@ -40,11 +41,31 @@ std::vector<std::size_t> split_evenly(std::span<const Segment> segments, std::si
 /// short last one would waste a pass over an index.
 std::span<const Segment> first_round(std::span<const Segment> segments, double most_positions);
 
+/// The segments of consecutive queries; positions count from the start of these arrays.
+struct EncodedQueries {
+  std::vector<Segment> segments;
+  std::vector<Residue> residues;
+  std::vector<std::int8_t> corrections;
+};
+
+/// A batch whose translation, masking and composition corrections the ranks and threads share.
+struct EncodedShare {
+  SequenceSet queries;
+  std::vector<EncodedQueries> pieces;  // this rank's
+};
+
+/// Collective. Gives the first rank's queries to all, and begins to encode this rank's share: at
+/// once on threads of its own, or, if `launch` is deferred, when the result is asked for.
+std::future<EncodedShare> start_encoding(SequenceSet queries, const SearchOptions& options,
+                                         const Scoring& scoring, const Statistics& statistics,
+                                         Communicator& ranks, std::launch launch);
+
 /// Queries ready for a back end; every rank holds the same.
 class QueryBatch {
  public:
-  /// Collective. `queries` come from the first rank; ranks and threads share the translation,
-  /// masking and composition corrections.
+  /// Collective.
+  QueryBatch(std::future<EncodedShare> encoding, int threads, Communicator& ranks);
+  /// Collective. `queries` come from the first rank.
   QueryBatch(SequenceSet queries, const SearchOptions& options, const Scoring& scoring,
              const Statistics& statistics, Communicator& ranks);
 

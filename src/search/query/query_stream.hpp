@@ -24,7 +24,7 @@ class QueryStream {
   Batch read_batch();
   void read_ahead();
 
-  const MemoryPlan& plan_;
+  MemoryPlan plan_;
   SequenceReader reader_;
   std::uint64_t batch_bytes_;
   SequenceSet held_back_;  // the query that did not fit the last batch

@@ -8,13 +8,6 @@
 
 namespace tercet::search {
 
-/// The segments of consecutive queries; positions count from the start of these arrays.
-struct EncodedQueries {
-  std::vector<Segment> segments;
-  std::vector<Residue> residues;
-  std::vector<std::int8_t> corrections;
-};
-
 /// Translates queries, cuts them into segments, masks and corrects them.
 class SegmentEncoder {
  public:
