@@ -23,9 +23,9 @@ class WorkQueue {
   /// item ends at next_boundary(item), which is not before it.
   void refill(std::int64_t count, Boundaries next_boundary = std::identity());
 
-  /// Ends the taker's last piece and gives its next. An empty one means that the others will finish
-  /// sooner without it, and it must not ask again before a refill.
-  ItemRange take(std::size_t taker, double now);
+  /// Ends taker `number`'s last piece and gives its next. An empty one means that the others will
+  /// finish sooner without it, and it must not ask again before a refill.
+  ItemRange take(std::size_t number, double now);
   /// For a taker that was given a piece before it could start on it.
   void start(std::size_t taker, double now);
 
