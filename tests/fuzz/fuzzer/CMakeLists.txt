@@ -33,7 +33,8 @@ add_readers(core src/core/*.cpp src/parallel/agreement.cpp src/parallel/one_rank
 add_readers(search src/search/input/*.cpp src/search/database/chunk.cpp
             src/search/database/database.cpp src/search/database/format.cpp
             src/search/database/layout.cpp)
-add_readers(index src/search/seeds/*.cpp src/search/scoring/scoring.cpp)
+add_readers(index src/search/seeds/*.cpp src/search/scoring/matrices.cpp
+            src/search/scoring/scoring.cpp)
 add_readers(qr src/qr/io/*.cpp src/qr/matrix/*.cpp src/qr/kernels/vectors_kernel.cpp)
 add_readers(lp src/lp/read/*.cpp src/lp/files/basis_file.cpp src/lp/model.cpp src/lp/names.cpp
             src/lp/problem.cpp)
