@@ -29,6 +29,7 @@ function(tercet_tests name)
            COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 6 $<TARGET_FILE:${name}_tests>
                    --gtest_brief=1 --gtest_filter=*OnRanks.*:*OnRanks/*)
   set_tests_properties(${name} ${name}_on_ranks PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 600)
+  set_tests_properties(${name}_on_ranks PROPERTIES RUN_SERIAL ON)
   # Open MPI leaks from plugins that it has unloaded, which no suppression can name.
   set_property(TEST ${name}_on_ranks APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
 endfunction()
