@@ -17,7 +17,7 @@ target_link_libraries(tercet_simulated PRIVATE ${libraries} tercet::parallel Pkg
 
 # The linker sends the program's calls of each NAME to __wrap_NAME, in clock.cpp and process.cpp.
 set(replaced
-  _ZNSt6chrono3_V212steady_clock3nowEv sched_yield
+  _ZNSt6chrono3_V212steady_clock3nowEv sched_yield MPI_Iprobe
   sched_getaffinity uname signal MPI_Abort _ZN6tercet17peak_memory_bytesEv)
 list(TRANSFORM replaced PREPEND LINKER:--wrap=)
 # Each rank loads a copy of the file, so it should be small.
