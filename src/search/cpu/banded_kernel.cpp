@@ -206,13 +206,15 @@ class BandedMatrix {
           scores.against({hn::Load(d, letters + 2 * at), hn::Load(d, letters + 2 * at + lanes)});
       const Vector subject_gap = hn::Load(d, gaps + at + lanes);
       const Vector paired = minus_down_to_zero(hn::Add(hn::Load(d, above + at), score), offset);
-      const Vector cell =
-          hn::Min(hn::Max(hn::Max(paired, subject_gap), query_gap), hn::Load(d, limits + at));
+      const Vector from_above = hn::Max(paired, subject_gap);
+      const Vector cell = hn::Min(hn::Max(from_above, query_gap), hn::Load(d, limits + at));
       hn::Store(cell, d, above + count + at);
       best = hn::Max(best, cell);
       const Vector opened = minus_down_to_zero(cell, open);
       hn::Store(hn::Max(minus_down_to_zero(subject_gap, extend), opened), d, gaps + at);
-      query_gap = hn::Max(minus_down_to_zero(query_gap, extend), opened);
+      // Opening a gap from one never beats extending it, so the next column need not wait for `cell`.
+      query_gap =
+          hn::Max(minus_down_to_zero(query_gap, extend), minus_down_to_zero(from_above, open));
     }
     return best;
   }
