@@ -8,11 +8,18 @@ namespace {
 /// Bounds the matches held at once, however many seeds share a key.
 constexpr std::size_t most_pairs_at_once = 1 << 18;
 
+constexpr std::size_t prefetched_bytes = 2048;
+
 void prefetch_flanks(const Bucket& bucket) {
-  constexpr std::size_t most_bytes = 2048;
-  const std::size_t bytes = std::min<std::size_t>(bucket.size * flank_planes, most_bytes);
-  for (std::size_t offset = 0; offset < bytes; offset += 64)
+  const std::size_t bytes = std::min<std::size_t>(bucket.size * flank_planes, prefetched_bytes);
+  for (std::size_t offset = 0; offset < bytes + 63; offset += 64)
     __builtin_prefetch(bucket.data + offset, 0, 2);
+}
+
+/// A small bucket is scanned sooner than the next arrives from memory.
+std::size_t buckets_ahead(const SeedTable& table) {
+  const std::size_t mean_bytes = table.entries.size() / seed_shape.key_count;
+  return 1 + prefetched_bytes / (mean_bytes + 128);
 }
 
 }  // namespace
@@ -26,6 +33,13 @@ std::int64_t BucketScanner::scan(const Bins<Seed>& seeds, std::size_t key_range,
   seeds_.resize(std::max(seeds_.size(), count + seed_lookahead));
   const SeedIndex& index = chunk.index();
   const std::uint32_t first_key = key_range * keys_a_range;
+  std::size_t ahead = 0;  // the first seed whose bucket has not been prefetched
+  const auto prefetch_bucket = [&] {
+    if (ahead == count) return;
+    prefetch_flanks(index.singles.bucket(first_key + seeds_[ahead].key_in_range));
+    ahead = seed_starts_[seeds_[ahead].key_in_range + 1];
+  };
+  for (std::size_t i = buckets_ahead(index.singles); i > 0; --i) prefetch_bucket();
   std::int64_t pairs = 0;
   for (std::size_t first = 0, end = 0; first < count; first = end) {
     const std::uint32_t key = first_key + seeds_[first].key_in_range;
@@ -34,9 +48,11 @@ std::int64_t BucketScanner::scan(const Bins<Seed>& seeds, std::size_t key_range,
         index.representatives.empty() ? Bucket{} : index.representatives.bucket(key);
     const std::size_t entries = singles.size + clusters.size;
     end = seed_starts_[key - first_key + 1];
-    if ((end - first) * entries > most_pairs_at_once)
+    if ((end - first) * entries > most_pairs_at_once) {
       end = first + std::max<std::size_t>(1, most_pairs_at_once / entries);
-    if (end < count) prefetch_flanks(index.singles.bucket(first_key + seeds_[end].key_in_range));
+    } else {
+      prefetch_bucket();
+    }
 
     const std::span<const Seed> group(&seeds_[first], end - first);
     if (!chunk.verify(singles.bytes()).empty()) scan_singles(singles, group, queries, router);
