@@ -40,13 +40,14 @@ HWY_INLINE Vector score_panel(const Scoring& scoring, const QueryRows& query,
     Vector gap = hn::LoadU(d, edges + lanes);
     for (Column& column : panel) {
       const Vector paired = hn::SaturatedAdd(before, scores.against(column.letters));
-      const Vector cell = hn::Max(hn::Max(paired, column.gap), gap);
+      const Vector from_above = hn::Max(paired, column.gap);
+      const Vector cell = hn::Max(from_above, gap);
       before = column.score;
       column.score = cell;
       best = hn::Max(best, paired);
-      const Vector opened = hn::SaturatedSub(cell, open);
-      column.gap = hn::Max(hn::SaturatedSub(column.gap, extend), opened);
-      gap = hn::Max(hn::SaturatedSub(gap, extend), opened);
+      column.gap = hn::Max(hn::SaturatedSub(column.gap, extend), hn::SaturatedSub(cell, open));
+      // Opening a gap from one never beats extending it, so this need not wait for `cell`.
+      gap = hn::Max(hn::SaturatedSub(gap, extend), hn::SaturatedSub(from_above, open));
     }
     hn::StoreU(panel.back().score, d, edges);
     hn::StoreU(gap, d, edges + lanes);
