@@ -1,6 +1,7 @@
 #include "parallel/work_stealing.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <thread>
 
 #include "core/stage_timer.hpp"
@@ -15,10 +16,15 @@ constexpr int answer_tag = 31002;
 
 WorkStealing::WorkStealing(ItemRange mine, Communicator& ranks, std::int64_t least_given)
     : ranks_(ranks), mine_(mine), least_given_(least_given) {
-  // Near ranks, then doubling distances: work reaches every rank without each asking all.
-  constexpr int near = 8;
-  for (int distance = 1; distance < ranks.size(); distance += distance < near ? 1 : distance) {
-    victims_.push_back((ranks.rank() + distance) % ranks.size());
+  // Near ranks, whose items are like this one's, and then a sample of all. Slow items come in runs,
+  // so the sample is spread evenly, and by the golden ratio its next member is far from the last.
+  constexpr int near = 4;
+  constexpr int far = 28;
+  const int others = ranks.size() - 1;
+  for (int i = 0; i < near + far && others > 0; ++i) {
+    const int skipped = i < near ? i : static_cast<int>(std::numbers::phi * i * others);
+    const int victim = (ranks.rank() + 1 + skipped % others) % ranks.size();
+    if (std::ranges::count(victims_, victim) == 0) victims_.push_back(victim);
   }
 }
 

@@ -8,7 +8,7 @@ namespace {
 /// Against the largest chunk.
 constexpr std::uint64_t positions_an_item = 256;
 /// Enough for a rank's last assignment to be short, but no more: each is a pass over an index.
-constexpr std::int64_t least_assignments_in_a_share = 32;
+constexpr std::int64_t least_assignments_in_a_share = 64;
 
 std::vector<std::int64_t> count_items(std::span<const Segment> segments,
                                       std::span<const Pass> passes,
