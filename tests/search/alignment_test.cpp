@@ -25,11 +25,11 @@ std::vector<std::vector<Residue>> varied_subjects(std::size_t count, Random& ran
 }
 
 std::map<std::uint32_t, Alignment> align_all(const QueryRows& query, std::vector<Band> bands,
-                                             std::size_t strip_bytes) {
+                                             std::size_t strip_bytes, int least_score = 1) {
   std::map<std::uint32_t, Alignment> found;
   BandedAligner(blosum62(), strip_bytes)
       .align(query, bands,
-             {[] { return 1; },
+             {[&] { return least_score; },
               [&](const Band& band, const Alignment& alignment) {
                 found[band.subject_number] = alignment;
               }});
@@ -59,6 +59,32 @@ TEST(BandedAligner, MatchesTheReferenceInAnyBandStripAndTarget) {
       EXPECT_TRUE(align_all(query.rows(), bands, strip_bytes) == expected) << strip_bytes;
     }
   });
+}
+
+TEST(BandedAligner, LosesNoBandWhoseScoreWasUnderestimated) {
+  Random random(8);
+  PaddedQuery query(Generator().protein(0), random);
+  const auto subjects = varied_subjects(150, random);
+  std::vector<Band> bands;
+  for (std::uint32_t i = 0; i < subjects.size(); ++i) {
+    bands.push_back(
+        {subjects[i], i, -static_cast<int>(random.below(90)), static_cast<int>(random.below(30))});
+  }
+  const auto all = align_all(query.rows(), bands, 1 << 21);
+  std::vector<int> scores;
+  for (const auto& found : all) scores.push_back(found.second.score);
+  std::ranges::sort(scores);
+  ASSERT_TRUE(scores.front() < 50 && scores.back() > 500);
+  for (Band& band : bands) band.estimate = band.subject_number % 9 == 0 ? 1000 : 0;
+  // Each bar is some band's own score, on either side of what eight bits hold.
+  for (std::size_t rank = 0; rank < scores.size(); rank += 11) {
+    auto expected = all;
+    std::erase_if(expected, [&](const auto& found) { return found.second.score < scores[rank]; });
+    on_each_vector_target([&] {
+      EXPECT_TRUE(align_all(query.rows(), bands, 1 << 21, scores[rank]) == expected)
+          << scores[rank];
+    });
+  }
 }
 
 TEST(BandedAligner, WidensScoresThatOverflowSixteenBits) {

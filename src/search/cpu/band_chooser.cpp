@@ -31,7 +31,7 @@ std::span<Band> BandChooser::choose(std::vector<Diagonal>& diagonals, const Segm
   bands_.clear();
   for (const Chain& chain : chains_) {
     bands_.push_back({chunk.sequence(chain.subject), chain.subject, chain.low - rule.band_margin,
-                      chain.high + rule.band_margin});
+                      chain.high + rule.band_margin, chain.estimate});
   }
   return bands_;
 }

@@ -26,7 +26,7 @@ class BandedAligner {
   /// Longer matrices are kept as checkpoints between strips of about `strip_bytes`.
   explicit BandedAligner(const Scoring& scoring, std::size_t strip_bytes = 2 << 20);
 
-  /// Reorders `bands`; returns the number of cells computed.
+  /// Overwrites `bands`; returns the number of cells computed.
   std::int64_t align(const QueryRows& query, std::span<Band> bands, const BandedResults& results);
 
   struct Workspace {

@@ -7,6 +7,7 @@
 
 #include "search/cpu/banded.hpp"
 #include "search/extension/traceback.hpp"
+#include "search/scoring/composition.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "search/cpu/banded_kernel.cpp"
@@ -19,12 +20,16 @@ namespace tercet::search::HWY_NAMESPACE {
 namespace {
 
 using Workspace = BandedAligner::Workspace;
+/// For scores alone, of bands that are unlikely to be reported.
+using Tiny = hn::CappedTag<std::uint8_t, 64>;
 using Narrow = hn::CappedTag<std::uint16_t, 32>;
 /// For scores beyond 16 bits, and matrices too large to keep for many lanes.
 using Wide = hn::CappedTag<std::uint32_t, 1>;
 
 /// Added to every score in a lookup, so that none is negative.
 constexpr int score_offset = 32;
+/// Tiny lanes give any lower score exactly, and at least this for the others.
+constexpr int tiny_ceiling = UINT8_MAX - score_offset + least_correction;
 
 /// The rows and width that a group of bands spans.
 struct Extent {
@@ -56,16 +61,28 @@ class BandedMatrix {
   using Score = hn::TFromD<D>;
   using Vector = hn::Vec<D>;
   static constexpr std::size_t lanes = hn::MaxLanes(D());
+  static constexpr bool is_tiny = sizeof(Score) == 1;
 
  public:
   BandedMatrix(Workspace& work, const QueryRows& query, std::span<const Band> bands, Extent extent)
       : work_(work), query_(query), bands_(bands), extent_(extent), width_(extent.width) {
-    const int rows = extent.rows();
-    strip_rows_ = std::min<int>(rows, std::max<int>(work.strip_bytes / (width_ * sizeof(Vector)),
-                                                    static_cast<int>(std::sqrt(rows))));
-    strips_ = (rows + strip_rows_ - 1) / strip_rows_;
+    if (const int rows = extent.rows(); !is_tiny) {
+      strip_rows_ = std::min<int>(rows, std::max<int>(work.strip_bytes / (width_ * sizeof(Vector)),
+                                                      static_cast<int>(std::sqrt(rows))));
+      strips_ = (rows + strip_rows_ - 1) / strip_rows_;
+    }
     allocate();
     gather_subjects();
+  }
+
+  /// By lane. Each row overwrites the one before.
+  const std::array<Score, lanes>& best_scores() {
+    std::fill_n(scores_, width_ * lanes, 0);
+    Vector best = hn::Zero(D());
+    for (int row = extent_.first_row; row < extent_.end_row; ++row)
+      best = hn::Max(best, fill_row(row, scores_));
+    hn::Store(best, D(), best_.data());
+    return best_;
   }
 
   /// Bands whose score outgrew a lane go to `overflowed` instead of `results`.
@@ -106,6 +123,23 @@ class BandedMatrix {
     }
   }
 
+  static HWY_INLINE Vector plus(Vector value, Vector amount) {
+    if constexpr (is_tiny) {
+      return hn::SaturatedAdd(value, amount);
+    } else {
+      return hn::Add(value, amount);
+    }
+  }
+
+  static HWY_INLINE Vector load_residues(const Residue* residues) {
+    const auto bytes = hn::LoadU(hn::Rebind<Residue, D>(), residues);
+    if constexpr (is_tiny) {
+      return bytes;
+    } else {
+      return hn::PromoteTo(D(), bytes);
+    }
+  }
+
   int first_row_of(int strip) const { return extent_.first_row + strip * strip_rows_; }
   std::size_t subject_columns() const { return extent_.rows() + width_; }
 
@@ -140,8 +174,7 @@ class BandedMatrix {
       subjects_end_ = std::max(subjects_end_, static_cast<int>(subject.size()) - bands_[lane].low);
     }
     for (int column = 0; column < columns; ++column) {
-      const auto split = SplitLetters<D>::of(
-          hn::PromoteTo(d, hn::LoadU(hn::Rebind<Residue, D>(), gathered_ + column * lanes)));
+      const auto split = SplitLetters<D>::of(load_residues(gathered_ + column * lanes));
       hn::Store(split.low, d, letters_ + 2 * column * lanes);
       hn::Store(split.high, d, letters_ + (2 * column + 1) * lanes);
     }
@@ -195,24 +228,26 @@ class BandedMatrix {
     const Score* HWY_RESTRICT limits = limits_;
     Score* HWY_RESTRICT gaps = gaps_;
     const std::size_t count = width_ * lanes;
+    Score* cells = is_tiny ? above : above + count;
     Vector query_gap = hn::Zero(d);
     Vector best = hn::Zero(d);
     const std::size_t first = std::max(0, subjects_begin_ - row) * lanes;
     const std::size_t end = std::min(count, (subjects_end_ - row) * lanes);
-    if (first > 0) hn::Store(hn::Zero(d), d, above + count + first - lanes);
+    if (first > 0) hn::Store(hn::Zero(d), d, cells + first - lanes);
     work_.cells += static_cast<std::int64_t>((end - first) / lanes * bands_.size());
     for (std::size_t at = first; at < end; at += lanes) {
       const Vector score =
           scores.against({hn::Load(d, letters + 2 * at), hn::Load(d, letters + 2 * at + lanes)});
       const Vector subject_gap = hn::Load(d, gaps + at + lanes);
-      const Vector paired = minus_down_to_zero(hn::Add(hn::Load(d, above + at), score), offset);
+      const Vector paired = minus_down_to_zero(plus(hn::Load(d, above + at), score), offset);
       const Vector from_above = hn::Max(paired, subject_gap);
       const Vector cell = hn::Min(hn::Max(from_above, query_gap), hn::Load(d, limits + at));
-      hn::Store(cell, d, above + count + at);
+      hn::Store(cell, d, cells + at);
       best = hn::Max(best, cell);
       const Vector opened = minus_down_to_zero(cell, open);
       hn::Store(hn::Max(minus_down_to_zero(subject_gap, extend), opened), d, gaps + at);
-      // Opening a gap from one never beats extending it, so the next column need not wait for `cell`.
+      // Opening a gap from one never beats extending it, so the next column need not wait for
+      // `cell`.
       query_gap =
           hn::Max(minus_down_to_zero(query_gap, extend), minus_down_to_zero(from_above, open));
     }
@@ -243,8 +278,8 @@ class BandedMatrix {
   std::span<const Band> bands_;
   Extent extent_;
   std::size_t width_;
-  int strip_rows_;
-  int strips_;
+  int strip_rows_ = 0;
+  int strips_ = 0;
   int subjects_begin_ = INT_MAX;  // the columns of row 0 between which some lane has a subject
   int subjects_end_ = 0;
 
@@ -257,11 +292,11 @@ class BandedMatrix {
 };
 
 /// How many of the first bands go into one vector, and their extent.
-std::pair<std::size_t, Extent> next_group(std::span<const Band> bands, int query_length,
-                                          std::size_t strip_bytes) {
+std::pair<std::size_t, Extent> next_group(std::span<const Band> bands, std::size_t lanes,
+                                          int query_length, std::size_t strip_bytes) {
   Extent extent = Extent::of(bands[0], query_length);
   std::size_t count = 1;
-  for (; count < std::min(bands.size(), hn::MaxLanes(Narrow())); ++count) {
+  for (; count < std::min(bands.size(), lanes); ++count) {
     const Extent own = Extent::of(bands[count], query_length);
     const Extent joined = extent.with(own);
     if (joined.cells() > extent.cells() + own.cells() || !joined.fits_narrow(strip_bytes)) break;
@@ -270,13 +305,48 @@ std::pair<std::size_t, Extent> next_group(std::span<const Band> bands, int query
   return {count, extent};
 }
 
+/// Bands that share a vector all pay for the widest and for every row that any of them needs.
+void sort_by_shape(std::span<Band> bands) {
+  constexpr int rows_apart = 512;
+  const auto shape = [](const Band& band) {
+    return std::pair(band.first_row() / rows_apart, band.width() / 8);
+  };
+  if (!std::ranges::is_sorted(bands, {}, shape)) std::ranges::stable_sort(bands, {}, shape);
+}
+
+/// Gives the bands that may reach `least_score`. Those that are expected to are not tried.
+std::span<Band> screen(Workspace& work, const QueryRows& query, std::span<Band> bands,
+                       int least_score) {
+  const int bar = std::min(least_score, tiny_ceiling);
+  const auto is_likely = [&](const Band& band) { return band.estimate >= bar; };
+  if (bands.size() - std::ranges::count_if(bands, is_likely) <= hn::MaxLanes(Narrow()))
+    return bands;
+  auto kept = std::partition(bands.begin(), bands.end(), is_likely);
+  std::span<Band> rest(kept, bands.end());
+  sort_by_shape(rest);
+  while (!rest.empty()) {
+    const auto [count, extent] =
+        next_group(rest, hn::MaxLanes(Tiny()), query.length, work.strip_bytes);
+    const auto scores = BandedMatrix<Tiny>(work, query, rest.first(count), extent).best_scores();
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      if (scores[lane] >= bar) *kept++ = rest[lane];
+    }
+    rest = rest.subspan(count);
+  }
+  return {bands.begin(), kept};
+}
+
 }  // namespace
 
-void align_bands(Workspace& work, const QueryRows& query, std::span<const Band> bands,
+void align_bands(Workspace& work, const QueryRows& query, std::span<Band> bands,
                  const BandedResults& results) {
+  if (bands.size() > hn::MaxLanes(Narrow()))
+    bands = screen(work, query, bands, results.least_score());
+  sort_by_shape(bands);
   std::vector<Band> need_wide;
   while (!bands.empty()) {
-    const auto [count, extent] = next_group(bands, query.length, work.strip_bytes);
+    const auto [count, extent] =
+        next_group(bands, hn::MaxLanes(Narrow()), query.length, work.strip_bytes);
     if (extent.fits_narrow(work.strip_bytes)) {
       BandedMatrix<Narrow>(work, query, bands.first(count), extent).align(results, need_wide);
     } else {
@@ -304,12 +374,6 @@ BandedAligner::BandedAligner(const Scoring& scoring, std::size_t strip_bytes)
 
 std::int64_t BandedAligner::align(const QueryRows& query, std::span<Band> bands,
                                   const BandedResults& results) {
-  // Bands that share a vector all pay for the widest and for every row that any of them needs.
-  constexpr int rows_apart = 512;
-  const auto shape = [](const Band& band) {
-    return std::pair(band.first_row() / rows_apart, band.width() / 8);
-  };
-  if (!std::ranges::is_sorted(bands, {}, shape)) std::ranges::stable_sort(bands, {}, shape);
   workspace_.cells = 0;
   HWY_DYNAMIC_DISPATCH(align_bands)(workspace_, query, bands, results);
   return workspace_.cells;

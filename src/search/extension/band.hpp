@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <climits>
 #include <span>
 
 #include "search/alphabet.hpp"
@@ -20,6 +21,7 @@ struct Band {
   std::uint32_t subject_number;
   int low;
   int high;
+  int estimate = INT_MAX;  // of its score; it changes only the time that aligning it takes
 };
 
 }  // namespace tercet::search
