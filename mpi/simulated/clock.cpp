@@ -95,7 +95,7 @@ tercet::Clock::rep __wrap__ZNSt6chrono3_V212steady_clock3nowEv() {
 /// A working rank that has found no message finds none for the rest of a turn.
 int __wrap_MPI_Iprobe(int source, int tag, MPI_Comm ranks, int* arrived, MPI_Status* status) {
   using tercet::turn;
-  constexpr double turn_seconds = 5e-3;
+  constexpr double turn_seconds = 10e-3;
   static double last_in_vain = -1;
   *arrived = 0;
   if (simgrid_get_clock() == last_in_vain && turn->seconds() < turn_seconds) return MPI_SUCCESS;

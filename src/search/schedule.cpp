@@ -7,6 +7,8 @@ namespace {
 
 /// Against the largest chunk.
 constexpr std::uint64_t positions_an_item = 256;
+/// Finding and looking up a query's seeds costs as much as this many residues, in any chunk.
+constexpr std::uint64_t fixed_residues = 16 << 20;
 /// Enough for a rank's last assignment to be short, but no more: each is a pass over an index.
 constexpr std::int64_t least_assignments_in_a_share = 64;
 
@@ -14,13 +16,13 @@ std::vector<std::int64_t> count_items(std::span<const Segment> segments,
                                       std::span<const Pass> passes,
                                       std::span<const format::ChunkRecord> chunks) {
   using format::ChunkRecord;
-  const std::uint64_t largest =
-      std::ranges::max(chunks, {}, &ChunkRecord::residue_count).residue_count;
+  const auto cost = [](const ChunkRecord& chunk) { return chunk.residue_count + fixed_residues; };
+  const std::uint64_t largest = cost(std::ranges::max(chunks, {}, cost));
   std::vector<std::int64_t> before{0};
   for (const Pass& pass : passes) {
     const std::uint64_t positions = positions_in(segments.first(pass.end).subspan(pass.first));
     const std::uint64_t items =
-        positions * chunks[pass.chunk].residue_count / largest / positions_an_item + 1;
+        positions * cost(chunks[pass.chunk]) / largest / positions_an_item + 1;
     before.push_back(before.back() + static_cast<std::int64_t>(items));
   }
   return before;
