@@ -30,11 +30,15 @@ WorkStealing::WorkStealing(ItemRange mine, Communicator& ranks, std::int64_t lea
 
 // No polling here while there are items: two idle ranks would pass a last one back and forth.
 ItemRange WorkStealing::available() {
+  constexpr int enough_failed_searches = 4;
+  int failed_searches = 0;
   for (const int victim : victims_) {
-    if (mine_.size() > 0 || cancelled_) break;
-    const ItemRange stolen = ask(victim, Plea::share);
-    if (!cancelled_) mine_ = stolen;
+    if (mine_.size() > 0 || cancelled_ || failed_searches == enough_failed_searches) break;
+    const Answer answer = ask(victim, Plea::share);
+    if (!cancelled_) mine_ = answer.items;
+    failed_searches += answer.has_given_up ? 1 : 0;
   }
+  has_given_up_ = mine_.size() == 0;
   return mine_;
 }
 
@@ -49,9 +53,9 @@ void WorkStealing::poll() {
     // Rounding up gives a last item away, as this rank is busy with another.
     const std::int64_t half =
         mine_.size() < least_given_ ? 0 : std::max(least_given_, (mine_.size() + 1) / 2);
-    const ItemRange given{mine_.end - half, mine_.end};
-    mine_.end = given.first;
-    ranks_.send(std::span(&given, 1), envelope->source, answer_tag);
+    const Answer answer{{mine_.end - half, mine_.end}, has_given_up_};
+    mine_.end = answer.items.first;
+    ranks_.send(std::span(&answer, 1), envelope->source, answer_tag);
   }
 }
 
@@ -66,8 +70,8 @@ void WorkStealing::cancel() {
 // A rank enters the barrier only after its pleas were answered, so none is left in flight.
 void WorkStealing::finish() { poll_until(*ranks_.start_barrier()); }
 
-ItemRange WorkStealing::ask(int rank, Plea plea) {
-  ItemRange answer;
+WorkStealing::Answer WorkStealing::ask(int rank, Plea plea) {
+  Answer answer{};
   const Request answered =
       ranks_.start_receive(std::as_writable_bytes(std::span(&answer, 1)), rank, answer_tag);
   const Request sent = ranks_.start_send(std::as_bytes(std::span(&plea, 1)), rank, plea_tag);

@@ -38,13 +38,18 @@ class WorkStealing {
 
  private:
   enum class Plea : int { share, cancel };
-  ItemRange ask(int rank, Plea plea);
+  struct Answer {
+    ItemRange items;
+    bool has_given_up;  // its own search for items has failed
+  };
+  Answer ask(int rank, Plea plea);
   void poll_until(Transfer& transfer);
 
   Communicator& ranks_;
   ItemRange mine_;
   std::int64_t least_given_;
   std::vector<int> victims_;
+  bool has_given_up_ = false;
   bool cancelled_ = false;
 };
 
