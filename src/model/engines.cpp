@@ -29,6 +29,11 @@ Work renamed(std::string name, Work work) {
   return work;
 }
 
+Work passing_over(double bytes_each, const std::string& quantity, Work work) {
+  work.footprint = [=](const Quantities& sizes) { return bytes_each * value_of(sizes, quantity); };
+  return work;
+}
+
 Work constant(std::string name, Resource resource) {
   return {std::move(name), resource, [](const Quantities&) { return 1.0; }};
 }
@@ -123,39 +128,44 @@ Engine lp_engine() {
   const std::string sweeps = "iterations x entries";
   const std::string row_passes = "iterations x rows";
   const std::string tableaus = "iterations x rows x rows";
+  const std::string solves = "iterations x factor_entries_used";
   const std::string rebuilds = "factorisations x rows x rows x rows";
-  return {
-      .sizes = {"rows", "columns", "entries"},
-      .more_sizes = {"iterations", "first_order_iterations"},
-      .works = {constant("start-up", none), renamed("messages", product("iterations", latency)),
-                renamed("bytes", product(row_passes, bandwidth)), product("rows", scalar),
-                product("columns", scalar), product("entries", scalar),
-                product("iterations", scalar), product(row_passes, scalar),
-                product("iterations x columns", vector), product(sweeps, memory),
-                product(tableaus, vector), product("rows x rows", memory),
-                product(rebuilds, vector), product("counted_cycles", scalar),
-                product("factor_entries_used", scalar), product("tableau_updates", vector),
-                product("swept_entries", memory),
-                product("first_order_iterations x entries", memory)},
-      .counts = {{"iterations", {"rows", "columns", "entries"}},
-                 {"first_order_iterations", {"start-up", "rows"}},
-                 {"factorisations", {"iterations", "start-up"}},
-                 {"factor_entries_used", {"rows x rows", "entries"}},
-                 {"counted_cycles", {row_passes, tableaus, sweeps, "iterations"}},
-                 {"tableau_updates", {tableaus, sweeps}},
-                 {"swept_entries", {"first_order_iterations x entries", "entries"}}},
-      .stages = {{"read", {"entries", "columns"}},
-                 {"first order", {"first_order_iterations x entries", "entries"}},
-                 {"simplex",
-                  {"counted_cycles", "iterations x columns", "iterations", "factor_entries_used"}},
-                 {"dense crash", {"swept_entries", "entries"}},
-                 {"dense simplex", {"tableau_updates", row_passes, "entries"}},
-                 {"dense rebuild", {rebuilds, "tableau_updates", "rows x rows"}},
-                 {"other", {"entries", "rows", "columns", row_passes}}},
-      .memory_works = {"entries", "rows", "columns", "rows x rows"},
-      .main_work = sweeps,
-      .device_stages = {"simplex", "dense crash", "dense simplex", "dense rebuild"},
-      .overlapped_stage = {}};
+  return {.sizes = {"rows", "columns", "entries"},
+          .more_sizes = {"iterations", "first_order_iterations"},
+          .works = {constant("start-up", none), renamed("messages", product("iterations", latency)),
+                    renamed("bytes", product(row_passes, bandwidth)), product("rows", scalar),
+                    product("columns", scalar), product("entries", scalar),
+                    product("iterations", scalar), product(row_passes, scalar),
+                    product("iterations x columns", vector), product(sweeps, memory),
+                    product(tableaus, vector), product("rows x rows", memory),
+                    passing_over(sizeof(double), "factor_entries_used", product(rebuilds, vector)),
+                    product("counted_cycles", scalar), product("factor_entries_used", scalar),
+                    product(solves, scalar),
+                    passing_over(sizeof(double), "factor_entries_used",
+                                 product("tableau_updates", vector)),
+                    passing_over(sizeof(float), "entries", product("swept_entries", memory)),
+                    product("first_order_iterations x entries", memory)},
+          .counts = {{"iterations", {"rows", "columns", "entries"}},
+                     {"first_order_iterations", {"start-up", "rows"}},
+                     {"factorisations", {"iterations", "start-up"}},
+                     {"factor_entries_used", {"rows x rows", "entries"}},
+                     {"counted_cycles", {solves, "factor_entries_used", row_passes, "iterations"}},
+                     {"tableau_updates", {solves, sweeps}},
+                     {"swept_entries", {"first_order_iterations x entries", "entries"}}},
+          .stages = {{"read", {"entries", "columns"}},
+                     {"first order", {"first_order_iterations x entries", "entries"}},
+                     {"simplex",
+                      {"counted_cycles", solves, "factor_entries_used", "iterations x columns",
+                       "iterations"}},
+                     {"dense crash", {"swept_entries", "entries"}},
+                     {"dense simplex", {"tableau_updates", row_passes, "entries"}},
+                     {"dense rebuild", {rebuilds, "rows x rows"}},
+                     {"dense scaling", {"entries"}},
+                     {"other", {"entries", "rows", "columns", row_passes}}},
+          .memory_works = {"entries", "rows", "columns", "rows x rows"},
+          .main_work = sweeps,
+          .device_stages = {"simplex", "dense crash", "dense simplex", "dense rebuild"},
+          .overlapped_stage = {}};
 }
 
 }  // namespace

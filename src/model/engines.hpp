@@ -15,6 +15,8 @@ struct Work {
   std::string name;
   Resource resource;
   std::function<double(const Quantities&)> amount;
+  /// The bytes that it goes over again and again, if it is faster while they fit in a cache.
+  std::function<double(const Quantities&)> footprint = {};
 };
 
 /// Names a quantity, and the works that it may be a sum of, the likeliest first.

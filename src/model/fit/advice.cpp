@@ -34,7 +34,7 @@ std::vector<Layout> layouts_within(const Allowance& allowance) {
 
 std::string resource_behind(const StageTime& stage, const Layout& layout, const Engine& engine) {
   const Term& term = stage.main_term;
-  const Resource resource = engine.work(term.work).resource;
+  const Resource resource = term.resource(engine);
   std::string name = name_of(resource);
   if (resource >= Resource::latency) return name;
   if (term.uses_gpus()) {

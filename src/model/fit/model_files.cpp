@@ -40,6 +40,7 @@ Json stored(const Formula& formula) {
                     {"work", term.work},
                     {"sharing", text_of(term.sharing)}});
     if (term.uses_gpus()) json.back()["worth"] = term.gpu_worth;
+    if (term.misses_a_cache()) json.back()["cache"] = term.cache_bytes;
   }
   return json;
 }
@@ -51,6 +52,10 @@ Formula formula_in(const Json& json, const Engine& engine) {
               sharing_called(entry.at("sharing").get<std::string>())};
     term.coefficient = amount_at(entry, "coefficient", 1e-100);
     if (term.uses_gpus()) term.gpu_worth = amount_at(entry, "worth", least_rate);
+    if (term.misses_a_cache()) {
+      if (!engine.work(term.work).footprint) throw InputError("no cache holds {}", term.work);
+      term.cache_bytes = amount_at(entry, "cache");
+    }
     formula.push_back(term);
   }
   return formula;

@@ -11,7 +11,9 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr std::array<std::string_view, 13> sharing_texts{"/ cores",
+constexpr double mebibyte = 1 << 20;
+
+constexpr std::array<std::string_view, 16> sharing_texts{"/ cores",
                                                          "",
                                                          "/ ranks",
                                                          "/ threads",
@@ -21,11 +23,21 @@ constexpr std::array<std::string_view, 13> sharing_texts{"/ cores",
                                                          "x (1 - 1 / ranks)",
                                                          "x log2(ranks)",
                                                          "x log2(ranks) / sqrt(ranks)",
+                                                         "x ranks a node x (1 - 1 / nodes)",
                                                          "x (threads - 1)",
+                                                         "x uncached share of a node / cores",
+                                                         "x uncached share of a core / cores",
                                                          "/ min(cores, worth x GPUs)",
                                                          "/ (cores + worth x GPUs)"};
 
-double share_of(const Term& term, const Layout& layout) {
+/// It is a half at the cache's size, and nearly all at twice that.
+double uncached_share(const Term& term, const Situation& situation, double caches) {
+  const double bytes = situation.engine.work(term.work).footprint(situation.quantities);
+  return 1 / (1 + std::pow(caches * term.cache_bytes / std::max(bytes, 1.0), 4));
+}
+
+double share_of(const Term& term, const Situation& situation) {
+  const Layout& layout = situation.layout;
   const double ranks = layout.ranks;
   const double threads = layout.threads;
   const double gpu_cores = term.gpu_worth * layout.gpus * layout.nodes;
@@ -50,8 +62,14 @@ double share_of(const Term& term, const Layout& layout) {
       return std::log2(ranks);
     case Sharing::grid_tree:
       return std::log2(ranks) / std::sqrt(ranks);
+    case Sharing::node_link:
+      return ranks / layout.nodes * (1 - 1.0 / layout.nodes);
     case Sharing::each_thread:
       return threads - 1;
+    case Sharing::beyond_shared_cache:
+      return uncached_share(term, situation, layout.nodes) / layout.cores();
+    case Sharing::beyond_own_caches:
+      return uncached_share(term, situation, layout.cores()) / layout.cores();
     case Sharing::gpu_or_host:
       return 1 / std::min(layout.cores(), gpu_cores);
     case Sharing::gpu_and_host:
@@ -99,12 +117,16 @@ Sharing sharing_called(std::string_view text) {
 
 double Term::amount(const Situation& situation) const {
   return coefficient * situation.engine.work(work).amount(situation.quantities) *
-         share_of(*this, situation.layout);
+         share_of(*this, situation);
 }
 
 double Term::seconds(const Situation& situation) const {
-  return amount(situation) / situation.machine.rate(situation.engine.work(work).resource,
-                                                    busy_cores(sharing, situation.layout));
+  return amount(situation) /
+         situation.machine.rate(resource(situation.engine), busy_cores(sharing, situation.layout));
+}
+
+Resource Term::resource(const Engine& engine) const {
+  return misses_a_cache() ? Resource::memory : engine.work(work).resource;
 }
 
 double amount_of(const Formula& formula, const Situation& situation) {
@@ -123,11 +145,13 @@ std::string describe(const Formula& formula, const Engine& engine, const Machine
                      bool is_time) {
   std::string text;
   for (const Term& term : formula) {
-    const double rate = is_time ? machine.rate(engine.work(term.work).resource, 1) : 1;
+    const double rate = is_time ? machine.rate(term.resource(engine), 1) : 1;
     text += fmt::format("{}{:.3g}", text.empty() ? "" : " + ", term.coefficient / rate);
     if (term.work != "start-up") text += " x " + term.work;
     if (term.sharing != Sharing::serial) text += fmt::format(" {}", text_of(term.sharing));
     if (term.uses_gpus()) text += fmt::format(" [worth {:.3g}]", term.gpu_worth);
+    if (term.misses_a_cache())
+      text += fmt::format(" [cache {:.3g} MiB]", term.cache_bytes / mebibyte);
   }
   return text.empty() ? "0" : text;
 }
@@ -138,7 +162,7 @@ Formula stage_candidates(const Engine& engine, const std::string& stage) {
   if (stage == "MPI" || stage == "idle") {
     const Names& works = works_of(engine, "other");
     add_each(terms, {"messages"}, {tree});
-    add_each(terms, {"bytes"}, {tree, grid_tree, other_ranks});
+    add_each(terms, {"bytes"}, {tree, grid_tree, other_ranks, node_link});
     add_each(terms, works, {rank_imbalance, thread_imbalance, other_ranks});
     add_each(terms, {"start-up"}, {serial, tree});
     return terms;
@@ -147,6 +171,14 @@ Formula stage_candidates(const Engine& engine, const std::string& stage) {
   add_each(terms, works, {cores, serial, ranks, threads, rank_imbalance, thread_imbalance});
   if (stage == "panel") add_each(terms, works, {grid});
   add_each(terms, {"start-up"}, {serial, tree});
+  for (const std::string& work : works) {
+    for (int quarters = 0; engine.work(work).footprint && quarters <= 36; ++quarters) {
+      for (const Sharing sharing : {beyond_shared_cache, beyond_own_caches})
+        terms.push_back({.work = work,
+                         .sharing = sharing,
+                         .cache_bytes = std::exp2(quarters / 4.0) * mebibyte});
+    }
+  }
   for (int eighths = -16; stage == device_stage && eighths <= 96; ++eighths) {
     for (const std::string& work : works) {
       for (const Sharing sharing : {gpu_or_host, gpu_and_host}) {

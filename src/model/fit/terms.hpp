@@ -28,7 +28,10 @@ enum class Sharing {
   other_ranks,
   tree,
   grid_tree,
+  node_link,
   each_thread,
+  beyond_shared_cache,
+  beyond_own_caches,
   gpu_or_host,
   gpu_and_host,
 };
@@ -42,11 +45,16 @@ Sharing sharing_called(std::string_view text);
 struct Term {
   double amount(const Situation& situation) const;
   double seconds(const Situation& situation) const;
+  Resource resource(const Engine& engine) const;
+  bool misses_a_cache() const {
+    return sharing == Sharing::beyond_shared_cache || sharing == Sharing::beyond_own_caches;
+  }
   bool uses_gpus() const { return sharing >= Sharing::gpu_or_host; }
 
   std::string work;
   Sharing sharing;
-  double gpu_worth = 0;  // how many cores one GPU stands for
+  double gpu_worth = 0;    // how many cores one GPU stands for
+  double cache_bytes = 0;  // if it counts only the work that misses a cache
   double coefficient = 1;
 };
 
