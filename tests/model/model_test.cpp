@@ -102,6 +102,58 @@ TEST(Model, GoesToAnotherMachineByTheRateOfEachStage) {
   EXPECT_THROW(carried_to(Model(), other), InputError);
 }
 
+TEST(Model, AllowsOnAnotherNetworkForWaitsThatItPutDownToTheWrongCause) {
+  Machine other = calibrated();
+  other.network->bandwidth /= 20;
+  const Model model = carried_to(fitted(on_cpus, cpu_layouts), other);
+  Quantities if_bandwidth_bound = on_cpus(3000, {8, 1});
+  if_bandwidth_bound["MPI"] *= 20;
+  EXPECT_GT(predict(model, square(3000), {8, 1}).seconds.high, sum_of(if_bandwidth_bound));
+  const Estimate alone = predict(model, square(3000), {1, 4}).seconds;
+  EXPECT_LT(alone.high, 1.2 * alone.value);
+}
+
+TEST(Model, FindsThatTheRanksOfANodeShareItsLink) {
+  const Law law = [](double n, const Layout& layout) -> Quantities {
+    const double ranks_a_node = 1.0 * layout.ranks / layout.nodes;
+    return {{"update", flops_of(n) / 5e10 / layout.cores()},
+            {"MPI", 4e-9 * n * n * ranks_a_node * (1 - 1.0 / layout.nodes)}};
+  };
+  const Model model = fitted(law, {{1, 1}, {4, 1}, {4, 1, 0, 4}, {8, 1, 0, 2}, {16, 1, 0, 2}});
+  const Layout far{128, 1, 0, 8};
+  EXPECT_NEAR(predict(model, square(9000), far).seconds.value / sum_of(law(9000, far)), 1, 1e-6);
+}
+
+/// A tableau's entry takes 0.1 ns while the tableau fits in 32 MB, and then 0.6.
+RunRecord dense_lp_run(double n, int threads) {
+  RunRecord run;
+  run.command = run.kind = "lp";
+  run.layout.threads = threads;
+  run.quantities = {{"rows", n},
+                    {"columns", n},
+                    {"entries", n * n},
+                    {"iterations", 100},
+                    {"factor_entries_used", n * n},
+                    {"tableau_updates", 100 * n * n}};
+  run.seconds = run.stages["dense simplex"] = 100 * n * n * (n < 2000 ? 1e-10 : 6e-10) / threads;
+  run.memory_bytes = 1e8;
+  return run;
+}
+
+TEST(Model, FindsWhereTheWorkLeavesTheCacheAndKeepsThatInItsFile) {
+  std::vector<RunRecord> runs;
+  for (const double n : {600, 900, 1200, 3200, 4000, 5000}) {
+    for (const int threads : {1, 2, 4}) runs.push_back(dense_lp_run(n, threads));
+  }
+  const test::ScratchFolder folder;
+  const Model model =
+      read_model(folder.write("model.json", json_of(fit(configurations_of(runs), {}))), "");
+  for (const RunRecord& run : {dense_lp_run(750, 2), dense_lp_run(20000, 8)})
+    EXPECT_NEAR(predict(model, sizes_of(run), run.layout).seconds.value / run.seconds, 1, 0.05);
+  const Advice advice = advise(model, sizes_of(dense_lp_run(20000, 1)), {1, 4, 0, HUGE_VAL, 0.7});
+  EXPECT_EQ(advice.limiting_resource, "memory bandwidth");
+}
+
 TEST(Model, TellsWhetherTheHostOrTheGpusLimitAndWhatTheHostCouldTake) {
   const Model model = fitted(host_feeds_gpus, gpu_layouts);
   for (const Layout layout : {Layout{1, 2, 3}, Layout{1, 12, 2}}) {
@@ -167,6 +219,29 @@ TEST(Model, PredictsTheSameFromItsFile) {
   const Model read = read_model(folder.write("model.json", json_of(model)), "");
   EXPECT_EQ(json_of(predict(read, square(9000), {2, 4, 2})),
             json_of(predict(model, square(9000), {2, 4, 2})));
+}
+
+TEST(Model, OpensAFileOfFormatOne) {
+  const test::ScratchFolder folder;
+  const Model model = read_model(folder.write("model.json", R"({
+    "format": 1, "command": "lp", "kind": "lp dense", "simulated": false,
+    "machine": {"cores": 0,
+      "vector arithmetic": {"alone": 1e11, "loaded": 1e11},
+      "scalar arithmetic": {"alone": 1e7, "loaded": 1e7},
+      "memory bandwidth": {"alone": 1e10, "loaded": 1e10},
+      "memory latency": {"alone": 1e8, "loaded": 1e8}},
+    "counts": {"tableau_updates":
+      [{"coefficient": 0.5, "work": "iterations x rows x rows", "sharing": ""}]},
+    "cpu_stages": {"dense simplex":
+      [{"coefficient": 12, "work": "tableau_updates", "sharing": "/ cores"}]},
+    "gpu_stages": {}, "overlapped": [], "extents": {},
+    "memory": [{"coefficient": 40, "work": "entries", "sharing": "/ ranks"}],
+    "errors": {"seconds": 0.1, "seconds_from_fewer_sizes": 0.2, "memory": 0, "slowdown": 0}})"),
+                                 "");
+  const Prediction prediction = predict(
+      model, {{"rows", 1e3}, {"columns", 1e3}, {"entries", 1e6}, {"iterations", 1e4}}, {2, 3});
+  EXPECT_DOUBLE_EQ(prediction.seconds.value, 0.1);
+  EXPECT_DOUBLE_EQ(prediction.memory_bytes.value, 2e7);
 }
 
 TEST(Model, RefusesRunsOfDifferentKindsAndQuestionsThatItCannotAnswer) {

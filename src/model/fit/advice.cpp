@@ -42,7 +42,7 @@ std::string resource_behind(const StageTime& stage, const Layout& layout, const 
     const bool gpus_limit = gpus_are_worth_more == (term.sharing == Sharing::gpu_and_host);
     return gpus_limit ? "the GPUs" : "the host's cores";
   }
-  if (stage.name == "MPI" || stage.name == "idle") return "uneven work";
+  if (is_wait_for_ranks(stage.name)) return "uneven work";
   if (term.sharing == Sharing::serial) return name + ", on one core";
   if (term.sharing == Sharing::ranks) return name + ", on one thread a rank";
   return term.sharing == Sharing::threads ? name + ", on one rank's threads" : name;

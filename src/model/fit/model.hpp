@@ -20,6 +20,8 @@ struct Errors {
   double seconds_from_fewer_sizes = 0;  // with the engine's more_sizes estimated
   double memory = 0;
   double slowdown = 0;  // of the slowest repeat against the fastest, which the model gives
+  /// On another machine, the factor by which the waits for other ranks may be wrong.
+  double waits = 1;
 };
 
 struct Model {

@@ -95,12 +95,16 @@ Prediction predict(const Model& model, Quantities sizes, const Layout& layout) {
   add_overlap(model, situation, prediction.stages);
   std::ranges::stable_sort(prediction.stages, std::greater{}, &StageTime::seconds);
 
-  double seconds = 0;
-  for (const StageTime& stage : prediction.stages) seconds += stage.seconds;
   const Errors& errors = model.errors;
-  prediction.seconds = with_range(
-      seconds, has_all_sizes ? errors.seconds : errors.seconds_from_fewer_sizes, doublings);
-  prediction.seconds.high *= 1 + errors.slowdown;
+  const double error = has_all_sizes ? errors.seconds : errors.seconds_from_fewer_sizes;
+  const auto seconds_with = [&](double factor_on_waits) {
+    double seconds = 0;
+    for (const StageTime& stage : prediction.stages)
+      seconds += stage.seconds * (is_wait_for_ranks(stage.name) ? factor_on_waits : 1);
+    return with_range(seconds, error, doublings);
+  };
+  prediction.seconds = {seconds_with(1).value, seconds_with(1 / errors.waits).low,
+                        seconds_with(errors.waits).high * (1 + errors.slowdown)};
   prediction.memory_bytes =
       with_range(amount_of(model.memory, situation), errors.memory, doublings);
   return prediction;
@@ -130,6 +134,13 @@ Model carried_to(Model model, Machine machine) {
   }
   // The coefficients hold for the network that they were fitted with, measured or not.
   if (!machine.network || !model.machine.network) machine.network = model.machine.network;
+  // On one network, a fit can hardly tell latency, bandwidth and uneven work apart.
+  const auto gain = [&](Resource resource) {
+    return machine.rate(resource, 1) / model.machine.rate(resource, 1);
+  };
+  const auto [least, most] =
+      std::minmax({gain(Resource::vector), gain(Resource::latency), gain(Resource::bandwidth)});
+  model.errors.waits = most / least;
   model.machine = machine;
   // Four rates do not tell all of a processor.
   constexpr double further_error = 0.1;

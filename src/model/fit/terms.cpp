@@ -159,7 +159,7 @@ std::string describe(const Formula& formula, const Engine& engine, const Machine
 Formula stage_candidates(const Engine& engine, const std::string& stage) {
   using enum Sharing;
   Formula terms;
-  if (stage == "MPI" || stage == "idle") {
+  if (is_wait_for_ranks(stage)) {
     const Names& works = works_of(engine, "other");
     add_each(terms, {"messages"}, {tree});
     add_each(terms, {"bytes"}, {tree, grid_tree, other_ranks, node_link});

@@ -69,6 +69,10 @@ std::string describe(const Formula& formula, const Engine& engine, const Machine
 /// The stage that stands for the device stages, and the wait for them, in a run with GPUs.
 inline const std::string device_stage = "CPU and GPU";
 
+inline bool is_wait_for_ranks(const std::string& stage) {
+  return stage == "MPI" || stage == "idle";
+}
+
 /// The terms that may explain each of these, the likeliest first.
 Formula stage_candidates(const Engine& engine, const std::string& stage);
 Formula count_candidates(const Dependence& count);
