@@ -43,8 +43,9 @@ double helper_clock() {
   return started + used;
 }
 
-/// Every call of SimGrid's MPI, MPI_Wtime included, ends a rank's turn on the one real core, and the
-/// others then evict its cached data as real ranks would not. So within a turn it keeps its own time.
+/// Every call of SimGrid's MPI, MPI_Wtime included, ends a rank's turn on the one real core, and
+/// the others then evict its cached data as real ranks would not. So within a turn it keeps its own
+/// time.
 class Turn {
  public:
   bool goes_on() const { return simgrid_get_clock() == began_; }
