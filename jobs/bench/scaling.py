@@ -8,6 +8,7 @@ import math
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 PROTEINS = 1_600_000
+REPEAT_SECONDS = 5
 Report = dict[str, Any]
 
 
@@ -73,12 +75,18 @@ CASES = {
 
 
 def measure(name: str, ranks: int) -> Report:
+    """A short run is the fastest of several: slowed by chance, it would flatter the others."""
     path = Path(f"{name}-{ranks}.json")
     if not path.exists():
-        subprocess.run([ROOT / "jobs/simulate", "-n", str(ranks), *CASES[name].command(ranks), "--quiet",
-                        "--report", path], check=True, stdout=subprocess.DEVNULL)
-    report: Report = json.loads(path.read_text())
-    return report
+        command = [str(ROOT / "jobs/simulate"), "-n", str(ranks), *CASES[name].command(ranks)]
+        reports: list[Report] = []
+        start = time.monotonic()
+        while not reports or time.monotonic() - start < REPEAT_SECONDS:
+            subprocess.run([*command, "--quiet", "--report", path], check=True, stdout=subprocess.DEVNULL)
+            reports.append(json.loads(path.read_text()))
+        path.write_text(json.dumps(min(reports, key=lambda report: report["seconds"])))
+    kept: Report = json.loads(path.read_text())
+    return kept
 
 
 def print_case(name: str, counts: list[int]) -> None:
