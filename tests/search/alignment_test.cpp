@@ -72,6 +72,7 @@ TEST(BandedAligner, LosesNoBandWhoseScoreWasUnderestimated) {
   }
   const auto all = align_all(query.rows(), bands, 1 << 21);
   std::vector<int> scores;
+  scores.reserve(all.size());
   for (const auto& found : all) scores.push_back(found.second.score);
   std::ranges::sort(scores);
   ASSERT_TRUE(scores.front() < 50 && scores.back() > 500);
