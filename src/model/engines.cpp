@@ -127,7 +127,7 @@ Engine lp_engine() {
   using enum Resource;
   const std::string sweeps = "iterations x entries";
   const std::string row_passes = "iterations x rows";
-  const std::string tableaus = "iterations x rows x rows";
+  const std::string tableaus = "iterations x rows x rows";  // only stored models name it
   const std::string solves = "iterations x factor_entries_used";
   const std::string rebuilds = "factorisations x rows x rows x rows";
   return {.sizes = {"rows", "columns", "entries"},
