@@ -47,7 +47,7 @@ class ColumnPasses {
  public:
   ColumnPasses(Index rows, int threads) : rows_(rows), threads_(threads), sums_(rows, threads) {}
 
-  /// Calls visit(k) for k below `count`; `depth` says how often it reads each entry.
+  /// Calls visit(k) for k below `count`; `depth` says how many columns' worth each call reads.
   template <class Visit>
   void each(Index count, Visit visit, Index depth = 1) const {
 #pragma omp parallel for schedule(static) num_threads(team(std::int64_t{count} * depth))
@@ -56,11 +56,23 @@ class ColumnPasses {
 
   /// Calls visit(k, sum), which adds to a vector with one entry a row. Returns the threads' total.
   template <class Visit>
-  std::vector<double> sum(Index count, Visit visit) {
-    const int threads = team(count);
-    for (int thread = 0; thread < threads; ++thread) sums_.cleared(thread);
+  std::vector<double> sum(Index count, Visit visit, Index depth = 1) {
+    const auto visit_all = [&](Index first, Index last, T* partial) {
+      for (Index k = first; k < last; ++k) visit(k, partial);
+    };
+    return sum_of_shares(count, visit_all, depth);
+  }
+
+  /// The same with one call a thread, visit(first, last, sum).
+  template <class Visit>
+  std::vector<double> sum_of_shares(Index count, Visit visit, Index depth = 1) {
+    const int threads = team(std::int64_t{count} * depth);
+    const auto start = [=](std::int64_t share) {
+      return static_cast<Index>(count * share / threads);
+    };
 #pragma omp parallel for schedule(static) num_threads(threads)
-    for (Index k = 0; k < count; ++k) visit(k, sums_[omp_get_thread_num()]);
+    for (int share = 0; share < threads; ++share)
+      visit(start(share), start(share + 1), sums_.cleared(share));
     std::vector<double> total(sums_[0], sums_[0] + rows_);
     for (int thread = 1; thread < threads; ++thread) {
       std::transform(total.begin(), total.end(), sums_[thread], total.begin(), std::plus{});

@@ -15,6 +15,8 @@ class HostColumns final : public SweptColumns {
   void finish(std::span<double> prices, std::span<double> sum) override;
 
  private:
+  void sweep(std::span<const Probe> probes, const float* y, double* prices, float* sum) const;
+
   const float* entries_;
   std::size_t stride_;
   ColumnPasses<float> passes_;

@@ -71,20 +71,25 @@ void HostTableau::pivot(Pivot pivot, const double* edge, Edges edges, double* pr
   const double inverse = 1 / edge[i];
   double* const eta = eta_.cleared(0);
   kernels_.doubles.add(inverse, edge, eta, padded_);
-  const auto eliminate = [&](Index k, double* sum) {
-    const double factor = entries_[k][i];
-    if (factor == 0) return;
+  const auto eliminate = [&](Index tile, double* sum) {
+    const auto first = static_cast<Index>(tile * tile_columns);
+    ForTile<double> factors;
+    for (std::size_t c = 0; c < tile_columns; ++c) factors[c] = entries_[first + c][i];
+    if (factors == ForTile<double>{}) return;
     if (sum == nullptr) {
-      products[k] = kernels_.eliminate_with_dot(factor, eta, entries_[k], edge, padded_);
+      const ForTile<double> dots =
+          kernels_.eliminate_with_dot(factors, eta, entries_[first], edge, padded_);
+      std::copy_n(dots.begin(), std::min<Index>(tile_columns, columns_ - first), products + first);
     } else {
-      kernels_.eliminate_with_sum(factor, eta, entries_[k], sum, padded_);
+      kernels_.eliminate_with_sum(factors, eta, entries_[first], sum, padded_);
     }
-    entries_[k][i] = factor * inverse;
+    for (std::size_t c = 0; c < tile_columns; ++c) entries_[first + c][i] = factors[c] * inverse;
   };
   if (edges == Edges::primal) {
-    passes_.each(columns_, [&](Index k) { eliminate(k, nullptr); });
+    passes_.each(
+        tiles(), [&](Index tile) { eliminate(tile, nullptr); }, tile_columns);
   } else {
-    std::ranges::copy(passes_.sum(columns_, eliminate), products);
+    std::ranges::copy(passes_.sum(tiles(), eliminate, tile_columns), products);
   }
   if (!holds(pivot.position)) return;
   kernels_.doubles.add(-1, eta, entries_.cleared(pivot.position), padded_);

@@ -65,22 +65,72 @@ void add(T factor, const T* a, T* y, std::size_t n) {
   });
 }
 
-double eliminate_with_dot(double factor, const double* eta, double* column, const double* edge,
-                          std::size_t n) {
-  return sum_over_vectors<double>(n, [=](auto d, std::size_t i, auto sum) HWY_ATTR {
-    const auto old = hn::LoadU(d, column + i);
-    hn::StoreU(hn::NegMulAdd(hn::Set(d, factor), hn::LoadU(d, eta + i), old), d, column + i);
-    return hn::MulAdd(old, hn::LoadU(d, edge + i), sum);
+static_assert(tile_columns == 4);
+
+/// The inner products with y of the four columns that entries(c, i) yields, a vector at a time.
+/// After each step it calls also(i).
+template <class T, class Entries, class Also>
+HWY_INLINE ForTile<T> tile_products(const T* y, std::size_t n, Entries entries, Also also) {
+  const Wide<T> d;
+  auto s0 = hn::Zero(d), s1 = s0, s2 = s0, s3 = s0;
+  for (std::size_t i = 0; i < n; i += hn::Lanes(d)) {
+    const auto weights = hn::LoadU(d, y + i);
+    s0 = hn::MulAdd(entries(0, i), weights, s0);
+    s1 = hn::MulAdd(entries(1, i), weights, s1);
+    s2 = hn::MulAdd(entries(2, i), weights, s2);
+    s3 = hn::MulAdd(entries(3, i), weights, s3);
+    also(i);
+  }
+  const auto total = [&](auto sum) HWY_ATTR { return hn::GetLane(hn::SumOfLanes(d, sum)); };
+  return {total(s0), total(s1), total(s2), total(s3)};
+}
+
+/// Adds the combination of those four columns to the vector of `sum` at i.
+template <class T, class Entries>
+HWY_INLINE void add_combination(ForTile<T> factors, Entries entries, T* sum, std::size_t i) {
+  const Wide<T> d;
+  auto total = hn::LoadU(d, sum + i);
+#pragma GCC unroll 4
+  for (std::size_t c = 0; c < tile_columns; ++c)
+    total = hn::MulAdd(hn::Set(d, factors[c]), entries(c, i), total);
+  hn::StoreU(total, d, sum + i);
+}
+
+HWY_INLINE auto reading(ForTile<const float*> columns) {
+  return [=](std::size_t c, std::size_t i)
+             HWY_ATTR { return hn::LoadU(Wide<float>(), columns[c] + i); };
+}
+
+/// Yields the old entries.
+HWY_INLINE auto eliminating(ForTile<double> factors, const double* eta, double* tile,
+                            std::size_t n) {
+  return [=](std::size_t c, std::size_t i) HWY_ATTR {
+    const Wide<double> d;
+    double* const entries = tile + c * n + i;
+    const auto old = hn::LoadU(d, entries);
+    hn::StoreU(hn::NegMulAdd(hn::Set(d, factors[c]), hn::LoadU(d, eta + i), old), d, entries);
+    return old;
+  };
+}
+
+ForTile<float> price_tile(ForTile<const float*> columns, const float* y,
+                          const WeightedColumns* earlier, float* sum, std::size_t n) {
+  if (earlier == nullptr) return tile_products(y, n, reading(columns), [](std::size_t) {});
+  return tile_products(y, n, reading(columns), [added = *earlier, sum](std::size_t i) HWY_ATTR {
+    add_combination(added.weights, reading(added.columns), sum, i);
   });
 }
 
-void eliminate_with_sum(double factor, const double* eta, double* column, double* sum,
+ForTile<double> eliminate_with_dot(ForTile<double> factors, const double* eta, double* tile,
+                                   const double* edge, std::size_t n) {
+  return tile_products(edge, n, eliminating(factors, eta, tile, n), [](std::size_t) {});
+}
+
+void eliminate_with_sum(ForTile<double> factors, const double* eta, double* tile, double* sum,
                         std::size_t n) {
-  for_each_vector<double>(n, [=](auto d, std::size_t i) HWY_ATTR {
-    const auto old = hn::LoadU(d, column + i);
-    hn::StoreU(hn::NegMulAdd(hn::Set(d, factor), hn::LoadU(d, eta + i), old), d, column + i);
-    hn::StoreU(hn::MulAdd(hn::Set(d, factor), old, hn::LoadU(d, sum + i)), d, sum + i);
-  });
+  const auto entries = eliminating(factors, eta, tile, n);
+  for (std::size_t i = 0; i < n; i += hn::Lanes(Wide<double>()))
+    add_combination(factors, entries, sum, i);
 }
 
 /// Three vectors of four columns stay in registers for the whole depth.
@@ -131,8 +181,8 @@ template <class T>
 constexpr VectorKernels<T> vector_kernels{dot<T, false>, add<T, false>, dot<T, true>, add<T, true>};
 
 const Kernels* kernel_table() {
-  static constexpr Kernels table{vector_kernels<float>, vector_kernels<double>, eliminate_with_dot,
-                                 eliminate_with_sum, add_product};
+  static constexpr Kernels table{vector_kernels<float>, vector_kernels<double>, price_tile,
+                                 eliminate_with_dot,    eliminate_with_sum,     add_product};
   return &table;
 }
 
