@@ -113,6 +113,14 @@ TEST(Solve, StopsAtTheDeadlineOnEveryPath) {
   }
 }
 
+/// This model's likely columns make a basis whose inverse has entries of 1e22.
+TEST(Solve, KeepsTheEstimatesLeadWhenItsBasisIsNearlySingular) {
+  const Answer answer =
+      expect_known_answer({.rows = 2000, .columns = 20'000, .seed = 3},
+                          {.simplex = {.parallel = Parallel::columns}}, *one_rank());
+  EXPECT_LT(answer.solution.statistics.iterations, 15'000);
+}
+
 TEST(SolveOnRanks, ProvesTheKnownStatusWithSplitColumnsAndInARace) {
   test::on_rank_counts({1, 2, 3}, [](Communicator& ranks) {
     for (std::uint64_t seed = 0; seed < 12; ++seed) {

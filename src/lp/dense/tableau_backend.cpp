@@ -165,21 +165,23 @@ const PivotRow& TableauBackend::without_fixed_entries() {
   return row_;
 }
 
-const PivotRow& TableauBackend::row(Index i) {
+double TableauBackend::weigh_row(Index i) {
   tableau_.read_row(i, row_.value);
-  if (edges_ == Edges::dual) {
-    const double* const mine = row_.value.data() + owned().first;
-    const std::vector<double> squares =
-        ranks_.allgather_value(kernels().doubles.dot(mine, mine, owned().size()));
-    edge_weight_ = std::accumulate(squares.begin(), squares.end(), 1.0);
-  }
+  const double* const mine = row_.value.data() + owned().first;
+  const std::vector<double> squares =
+      ranks_.allgather_value(kernels().doubles.dot(mine, mine, owned().size()));
+  return std::accumulate(squares.begin(), squares.end(), 1.0);
+}
+
+const PivotRow& TableauBackend::row(Index i) {
+  if (edges_ == Edges::primal) tableau_.read_row(i, row_.value);
   return without_fixed_entries();
 }
 
 SparseView TableauBackend::column(const State& /*state*/, Index position) {
   const std::span<const double> entries = tableau_.fetch_column(position);
   if (edges_ == Edges::primal) {
-    edge_weight_ = std::transform_reduce(entries.begin(), entries.end(), entries.begin(), 1.0);
+    column_weight_ = std::transform_reduce(entries.begin(), entries.end(), entries.begin(), 1.0);
   }
   return {all_rows_, entries};
 }

@@ -18,9 +18,10 @@ class TableauBackend final : public Backend {
   [[nodiscard]] Positions owned() const override { return tableau_.own(); }
   void compute_values(State& state) override;
   void compute_reduced_costs(State& state) override;
+  double weigh_row(Index i) override;
   const PivotRow& row(Index i) override;
   SparseView column(const State& state, Index position) override;
-  [[nodiscard]] double edge_weight() const override { return edge_weight_; }
+  [[nodiscard]] double column_weight() const override { return column_weight_; }
   std::span<const double> exchange(const State& state, Index i, Index position,
                                    double pivot) override;
   SparseView combine_columns(const State& state, SparseView factors) override;
@@ -52,7 +53,7 @@ class TableauBackend final : public Backend {
   PivotRow row_;
   std::vector<double> products_;
   std::vector<double> combined_;
-  double edge_weight_ = 1;
+  double column_weight_ = 1;
   Basis basis_before_rebuild_;
   bool was_cut_short_ = false;
   bool worn_ = true;

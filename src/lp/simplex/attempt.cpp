@@ -81,7 +81,7 @@ class Course {
     Statistics& statistics = outcome.solution.statistics;
     statistics.method = approach_.name();
     statistics.device_share = backend_.device_share();
-    statistics.cycles = outcome.work;
+    statistics.cycles = outcome.work - estimate_work_;
     statistics.first_order_iterations = first_order_steps_;
     statistics.earlier_iterations = saved_ ? saved_->iterations : 0;
     return outcome;
@@ -117,6 +117,7 @@ class Course {
     std::vector<double> duals = start_from_estimate(task_.scaled, *first_order_, pivoting_);
     first_order_steps_ = first_order_->steps() - (saved_ ? saved_->estimate.steps : 0);
     first_order_.reset();
+    estimate_work_ = pivoting_.work();
     return duals;
   }
 
@@ -155,6 +156,7 @@ class Course {
   std::optional<FirstOrder> first_order_;  ///< While it runs.
   std::optional<Progress> progress_;
   std::int64_t first_order_steps_ = 0;
+  std::int64_t estimate_work_ = 0;
   bool is_beaten_ = false;
 };
 

@@ -31,8 +31,8 @@ enum class Edges : std::uint8_t { dual, primal };
 /// pivot. All ranks make the same calls, so a call may communicate, and what it returns by row must
 /// be the same bits on every rank. Results last until the next call of the same function.
 ///
-/// A dual iteration calls row(), edge_weight(), column() and exchange(); a primal one column(),
-/// edge_weight(), row() and exchange(). Either may give up before exchange().
+/// A dual iteration calls weigh_row(), row(), column() and exchange(); a primal one column(),
+/// column_weight(), row() and exchange(). Either may give up before exchange().
 class Backend {
  public:
   Backend() = default;
@@ -56,11 +56,12 @@ class Backend {
   /// c_N - T' c_B, at the positions owned.
   virtual void compute_reduced_costs(State& state) = 0;
 
+  /// The exact weight of a dual edge. It comes before the row, which costs more to form.
+  virtual double weigh_row(Index i) = 0;
   virtual const PivotRow& row(Index i) = 0;
   virtual SparseView column(const State& state, Index position) = 0;
-
-  /// The exact weight of the edge just chosen: the last row's (dual) or column's (primal).
-  [[nodiscard]] virtual double edge_weight() const = 0;
+  /// The exact weight of the last column's primal edge.
+  [[nodiscard]] virtual double column_weight() const = 0;
 
   /// Pivots on the last row and column; the state still has the old basis. Returns each edge's
   /// inner product with the chosen edge before the pivot: for dual edges one for each entry of the

@@ -138,13 +138,12 @@ std::optional<Status> DualSimplex::iterate() {
   const Index i = ranking_.best();
   if (i < 0) return push_residual() ? std::nullopt : conclude();
   BasicVariable& x = state_.row[i];
-  const PivotRow& row = backend_.row(i);
-  const double weight = std::max(backend_.edge_weight(), least_edge_weight);
+  const double weight = std::max(backend_.weigh_row(i), least_edge_weight);
   if (std::exchange(x.weight, weight) < 0.25 * weight) {  // it may only have looked attractive
     rank_row(i);
     if (ranking_.best() != i) return {};
   }
-  const Leaving leaving{i, x.value > x.upper ? 1.0 : -1.0, row};
+  const Leaving leaving{i, x.value > x.upper ? 1.0 : -1.0, backend_.row(i)};
   const Breakpoint* const chosen =
       ratio_test(leaving, x.violation() - pivoting_.tolerances.primal / 2);
   if (!state_.is_fixed(state_.basic[i]) && release_before(leaving, chosen)) return {};
@@ -166,8 +165,8 @@ bool DualSimplex::push_residual() {
   if (held_rows_.empty()) return false;
   const Index i = held_rows_.back();
   held_rows_.pop_back();
+  state_.row[i].weight = std::max(backend_.weigh_row(i), least_edge_weight);
   const Leaving leaving{i, residual_[state_.basic[i]] > 0 ? 1.0 : -1.0, backend_.row(i)};
-  state_.row[i].weight = std::max(backend_.edge_weight(), least_edge_weight);
   const Breakpoint* const chosen = ratio_test(leaving, 0);
   if (!release_before(leaving, chosen) && chosen->size > smallest_optional_pivot)
     pivot(leaving, *chosen);

@@ -153,7 +153,7 @@ bool PrimalSimplex::pivot(SparseView column, const Entering& entering, const Bre
   const Index position = entering.position;
   const Index i = column.index[chosen.index];
   const double alpha = column.value[chosen.index];
-  const double weight = std::max(backend_.edge_weight(), least_edge_weight);
+  const double weight = std::max(backend_.column_weight(), least_edge_weight);
   const PivotRow& row = backend_.row(i);
   if (!pivoting_.pivots_agree(pivoting_.entry_of(row, position), alpha)) return false;
 

@@ -110,10 +110,13 @@ void RevisedBackend::compute_reduced_costs(State& state) {
   work_ += 6 * std::int64_t{owned_.size()};
 }
 
+double RevisedBackend::weigh_row(Index i) {
+  factor_.solve_leaving(i, inverse_row_);
+  return squared_norm(inverse_row_.view());
+}
+
 const PivotRow& RevisedBackend::row(Index i) {
   if (edges_ == Edges::dual) {
-    factor_.solve_leaving(i, inverse_row_);
-    edge_weight_ = squared_norm(inverse_row_.view());
     columns_.multiply(inverse_row_.view(), row_);
   } else {
     factor_.solve_leaving(i, inverse_row_, projected_.view(), projected_);
@@ -140,7 +143,7 @@ void RevisedBackend::project_column(const State& state, Index position) {
                          [&](Index i, double entry) { return row_reference_[i] * entry; });
   projected_.count = column.size();
   projected_.drop_negligible();
-  edge_weight_ = reference_[state.nonbasic[position]] + squared_norm(projected_.view());
+  column_weight_ = reference_[state.nonbasic[position]] + squared_norm(projected_.view());
   work_ += 5 * std::int64_t{column_.count};
 }
 

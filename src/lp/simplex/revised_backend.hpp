@@ -23,9 +23,10 @@ class RevisedBackend final : public Backend {
   [[nodiscard]] Positions owned() const override { return owned_; }
   void compute_values(State& state) override;
   void compute_reduced_costs(State& state) override;
+  double weigh_row(Index i) override;
   const PivotRow& row(Index i) override;
   SparseView column(const State& state, Index position) override;
-  [[nodiscard]] double edge_weight() const override { return edge_weight_; }
+  [[nodiscard]] double column_weight() const override { return column_weight_; }
   std::span<const double> exchange(const State& state, Index i, Index position,
                                    double pivot) override;
   SparseView combine_columns(const State& state, SparseView factors) override;
@@ -68,7 +69,7 @@ class RevisedBackend final : public Backend {
   std::vector<double> dense_;
   PivotRow row_;
   std::vector<double> products_;
-  double edge_weight_ = 1;
+  double column_weight_ = 1;
   std::int64_t work_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/random.hpp"
 #include "lp/factor/factor.hpp"
 #include "lp/simplex/dual.hpp"
 #include "lp/simplex/optimise.hpp"
@@ -15,6 +16,8 @@ namespace {
 
 /// A nearly singular basis would turn the estimate's small errors into large infeasibilities.
 constexpr double smallest_crossover_pivot = 1e-2;
+constexpr double largest_inverse_entry = 1e7;
+constexpr int most_chains = 40;
 constexpr double accuracy_to_trust_values = 2e-5;
 /// Larger than usual, since the columns that the estimate favours all tie at a reduced cost of
 /// zero.
@@ -61,6 +64,40 @@ std::vector<Index> choose_basic(const ScaledModel& model, const Estimate& estima
   }
   pivoting.count_work(factor.work());
   return chosen;
+}
+
+struct Largest {
+  Index index = 0;
+  double size = 0;
+};
+
+Largest largest_in(const PackedVector& vector) {
+  Largest largest;
+  for (Index k = 0; k < vector.count; ++k) {
+    const double size = std::abs(vector.value[k]);
+    if (size > largest.size) largest = {vector.index[k], size};
+  }
+  return largest;
+}
+
+/// Fair pivots can still multiply, along a chain of columns, to a huge entry of the inverse.
+/// Exchanging that entry's column for its row's logical removes it (Schork and Gondzio, 2020).
+void break_chains(const ScaledModel& model, std::vector<Index>& basic, Pivoting& pivoting) {
+  Factor factor;
+  PackedVector line(model.rows());
+  Random random(0);
+  for (int repairs = 0; repairs < most_chains && pivoting.may_continue_now(); ++repairs) {
+    if (!factor.factorise(model.matrix, basic).empty()) break;
+    line.clear();
+    for (Index i = 0; i < model.rows(); ++i) line.push(i, random.uniform(-1, 1));
+    factor.solve(line.view(), line);
+    const Index position = largest_in(line).index;
+    factor.solve_leaving(position, line);
+    const Largest entry = largest_in(line);
+    if (entry.size < largest_inverse_entry) break;
+    basic[position] = model.structurals() + entry.index;
+  }
+  pivoting.count_work(factor.work());
 }
 
 /// The work of a pivot at this basis, from a few sample rows of its inverse.
@@ -130,6 +167,7 @@ std::vector<double> start_from_estimate(const ScaledModel& model, FirstOrder& fi
   if (first_order.run(patience_for(steps_per_pivot))) {
     basic = choose_basic(model, estimate, pivoting);
   }
+  break_chains(model, basic, pivoting);
   pivoting.state.set_basis(basis_near(model, estimate, basic));
   if (first_order.accuracy() < accuracy_to_trust_values)
     keep_surplus_inside(estimate, pivoting.state);
