@@ -65,13 +65,13 @@ Index preferred_width(Index rows, Index columns, GridShape grid, const Settings&
 /// The widest block with which the broadcast buffers, the panels' R and T, and the process itself
 /// add no more than a quarter to a share of over 100 MB.
 Index affordable_width(Index rows, Index columns, GridShape grid) {
-  constexpr Index process_words = 2'300'000;  // About 18 MB with MPI.
-  constexpr Index large_share = 12'000'000;
+  constexpr Index process_words = 2'000'000;  // 16 MB with MPI.
+  constexpr Index large_share = 12'500'000;
   const Index my_rows = ceiling_divide(rows, grid.rows);
   const Index my_columns = ceiling_divide(columns, grid.columns);
   if (grid.columns == 1 || my_rows * my_columns < large_share) return largest_block_size;
   const Index words_a_column =
-      PanelExchange::buffer_count * my_rows + 2 * std::min(my_columns, rows) + 3000;
+      PanelExchange::buffer_count * my_rows + 2 * std::min(my_columns, rows) + 2000;
   return std::max(narrowest_block,
                   (my_rows * my_columns / 4 - process_words) / words_a_column / 8 * 8);
 }
