@@ -5,7 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
+#include <random>
 #include <thread>
 
 #include "core/error.hpp"
@@ -143,9 +145,12 @@ std::optional<RunRecord> finished_run(const Study& study, const Point& point, in
 int run_missing(const Study& study, bool wait, bool quiet) {
   Runner runner(study, quiet);
   std::vector<std::pair<Point, int>> queued;
-  // Repeats are far apart, so that a passing disturbance spoils only one of each point's.
+  // Repeats are far apart, so that a passing disturbance spoils only one of each point's. Their
+  // order changes, because a run is faster in memory that the one before has just used.
   for (int repeat = 1; repeat <= study.repeats; ++repeat) {
-    for (const Point& point : study.points()) {
+    std::vector<Point> points = study.points();
+    if (repeat > 1) std::ranges::shuffle(points, std::mt19937(repeat));
+    for (const Point& point : points) {
       if (finished_run(study, point, repeat)) continue;
       if (runner.start(point, repeat)) queued.emplace_back(point, repeat);
     }
