@@ -30,20 +30,19 @@ __global__ void magnitudes_kernel(ConstView a, double* largest) {
 constexpr int strip = 32;
 constexpr int rows_a_block = 128;
 
-/// A square of U by rows, which all threads read together, two entries a load. The padding spreads
-/// the stores over the banks.
+/// A square of U by rows, which all threads read together, two entries a load.
 struct alignas(16) Square {
-  double rows[strip][strip + 2];
+  double rows[strip][strip];
 
   /// With reciprocals on U's diagonal, and zeros beyond its edge.
-  __device__ void load(ConstView upper, Index top, Index left) {
+  __device__ void load(ConstView u_transposed, Index top, Index left) {
     __syncthreads();
 #pragma unroll
     for (int round = 0; round < strip * strip / rows_a_block; ++round) {
-      const int i = gpu::lane();
-      const int j = round * (rows_a_block / strip) + gpu::warp_in_block();
-      const bool is_inside = top + i <= left + j && left + j < upper.columns;
-      const double value = is_inside ? upper(top + i, left + j) : 0;
+      const int i = round * (rows_a_block / strip) + gpu::warp_in_block();
+      const int j = gpu::lane();
+      const bool is_inside = top + i <= left + j && left + j < u_transposed.columns;
+      const double value = is_inside ? u_transposed(left + j, top + i) : 0;
       rows[i][j] = is_inside && top + i == left + j ? 1 / value : value;
     }
     __syncthreads();
@@ -51,7 +50,7 @@ struct alignas(16) Square {
 };
 
 /// A thread to a row, a strip of columns at a time. Earlier strips come back from the cache.
-__global__ void __launch_bounds__(rows_a_block) substitute_kernel(View a, ConstView upper) {
+__global__ void __launch_bounds__(rows_a_block) substitute_kernel(View a, ConstView u_transposed) {
   __shared__ Square square;
   const auto row = static_cast<Index>(gpu::thread_in_grid());
   const Index width = row < a.rows ? a.columns : 0;  // Threads beyond the last row only load U.
@@ -60,7 +59,7 @@ __global__ void __launch_bounds__(rows_a_block) substitute_kernel(View a, ConstV
 #pragma unroll
     for (int j = 0; j < strip; ++j) x[j] = first + j < width ? a(row, first + j) : 0;
     for (Index earlier = 0; earlier < first; earlier += strip) {
-      square.load(upper, earlier, first);
+      square.load(u_transposed, earlier, first);
 #pragma unroll 8
       for (int k = 0; k < strip; ++k) {
         const double known = width > 0 ? a(row, earlier + k) : 0;
@@ -68,7 +67,7 @@ __global__ void __launch_bounds__(rows_a_block) substitute_kernel(View a, ConstV
         for (int j = 0; j < strip; ++j) x[j] -= known * square.rows[k][j];
       }
     }
-    square.load(upper, first, first);
+    square.load(u_transposed, first, first);
 #pragma unroll
     for (int k = 0; k < strip; ++k) {
       x[k] *= square.rows[k][k];
@@ -89,8 +88,9 @@ void find_magnitudes(ConstView a, double* largest, gpu::Stream& stream) {
   stream.launch(magnitudes_kernel, {static_cast<unsigned>(a.columns), 256}, a, largest);
 }
 
-void substitute(View a, ConstView upper, gpu::Stream& stream) {
-  stream.launch(substitute_kernel, gpu::LaunchShape::covering(a.rows, rows_a_block), a, upper);
+void substitute(View a, ConstView u_transposed, gpu::Stream& stream) {
+  stream.launch(substitute_kernel, gpu::LaunchShape::covering(a.rows, rows_a_block), a,
+                u_transposed);
 }
 
 }  // namespace tercet::qr::device

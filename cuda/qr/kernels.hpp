@@ -13,7 +13,7 @@ void sum_columns(View terms, gpu::Stream& stream);
 /// Each column's largest absolute value, or infinity if any is not finite.
 void find_magnitudes(ConstView a, double* largest, gpu::Stream& stream);
 
-/// a = a upper⁻¹ by substitution, so that every row is backward stable.
-void substitute(View a, ConstView upper, gpu::Stream& stream);
+/// a = a U⁻¹ by substitution, so that every row is backward stable.
+void substitute(View a, ConstView u_transposed, gpu::Stream& stream);
 
 }  // namespace tercet::qr::device

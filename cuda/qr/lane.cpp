@@ -11,6 +11,8 @@ Lane::Lane(const gpu::Card& card, const std::string& purpose, gpu::Stream::Prior
     : square_(card),
       product_(card),
       weights_(card),
+      host_factors_(card),
+      verdict_(card),
       staging_(card),
       done_(card),
       stream_(card, purpose, priority) {}
@@ -56,7 +58,7 @@ Matrix Lane::column_magnitudes(ConstView a) {
 void Lane::solve_right(View a, ConstView host_upper) {
   if (a.empty()) return;
   const gpu::StreamTimer timer(stream_, "GPU substitution");
-  substitute(a, uploaded(host_upper, square_), stream_);
+  substitute(a, uploaded(transposed(host_upper), square_), stream_);
 }
 
 void Lane::multiply_right(View a, ConstView host_factor) {
@@ -94,6 +96,36 @@ void Lane::finish_reflection(const BlockReflector& h, Apply apply, ConstView hos
   const gpu::StreamTimer timer(stream_, "GPU update");
   subtract_reflection(h.v, uploaded(h.t_transposed, square_), apply,
                       uploaded(host_product, product_), c);
+}
+
+PanelBackend::Pass Lane::make_pass(View panel) {
+  const gpu::StreamTimer timer(stream_, "GPU panel");
+  const Index width = panel.columns;
+  const View squares = workspace(square_, width, 6 * width);
+  const auto square = [&](Index k) { return squares.column_block({k * width, (k + 1) * width}); };
+  const View t_transposed = square(0);
+  const SmallFactors small{square(1), square(2), square(3), square(4)};
+  Verdict* const verdict = verdict_.reserve(1).data();
+  find_small_factors(transposed_product(panel, panel), panel.row_block({0, width}), small, verdict,
+                     stream_);
+  blas_.multiply(CUBLAS_OP_T, 1, small.r_inverse, small.u_transposed, 0, square(5));
+  blas_.multiply(CUBLAS_OP_T, -1, small.signed_v_inverse, square(5), 0, t_transposed);
+  const View host{host_factors_.reserve(2 * widest_pass() * widest_pass()).data(), width, 2 * width,
+                  width};
+  copy(squares.column_block({0, 2 * width}), host);
+  stream_.mark(done_);
+  done_.wait();
+
+  // The card substitutes while the host unpacks.
+  Pass pass{*verdict, {}};
+  if (pass.verdict == Verdict::nearly_orthogonal) {
+    substitute(panel.rows_from(width), small.u_transposed, stream_);
+    pass.factors.t_transposed = Matrix(host.column_block({0, width}));
+  } else if (pass.verdict == Verdict::independent) {
+    substitute(panel, small.r_transposed, stream_);
+  }
+  pass.factors.r = transposed(host.column_block({width, 2 * width}));
+  return pass;
 }
 
 /// A product with few tiles would leave most of the card idle, so its sums are cut into slices.

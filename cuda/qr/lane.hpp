@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cuda/qr/blas.hpp"
+#include "cuda/qr/small_factors.hpp"
 #include "cuda/runtime/memory.hpp"
 #include "cuda/runtime/staging.hpp"
 #include "qr/backend.hpp"
@@ -28,6 +29,8 @@ class Lane final : public PanelBackend {
   void multiply_right(View a, ConstView host_factor) override;
   void finish_reflection(const BlockReflector& h, Apply apply, ConstView host_product,
                          View c) override;
+  Index widest_pass() const override { return widest_small_factors; }
+  Pass make_pass(View panel) override;
 
   /// Between the memories of any cards.
   void copy(ConstView from, View to);
@@ -49,6 +52,8 @@ class Lane final : public PanelBackend {
   Buffer square_;
   Buffer product_;
   Buffer weights_;
+  gpu::PinnedArray<double> host_factors_;
+  gpu::PinnedArray<Verdict> verdict_;
   gpu::Staging staging_;
   gpu::Event done_;
   gpu::Stream stream_;

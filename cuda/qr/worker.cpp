@@ -70,18 +70,9 @@ void Worker::release_buffers() {
 }
 
 void Worker::with_panel(View panel, const Backend::PanelWork& work, Backend& cpu) {
-  // With fewer rows below its square, a panel is split into many steps that each cross the bus.
-  constexpr Index fewest_rows_below = 512;
   const Mirror* mirror = directory_.find(panel);
-  const bool is_for_cpu = mirror == nullptr || panel.rows < panel.columns + fewest_rows_below;
-  (is_for_cpu ? workload_.on_cpu : workload_.on_cards) += flops(panel.rows, panel.columns);
+  (mirror == nullptr ? workload_.on_cpu : workload_.on_cards) += flops(panel.rows, panel.columns);
   if (mirror == nullptr) return cpu.with_panel(panel, work);
-  if (is_for_cpu) {
-    Matrix host(panel.rows, panel.columns);
-    courier_.read(panel, host);
-    cpu.worker(0).with_panel(host, work);
-    return courier_.write(host, panel);
-  }
   const std::vector<Run> runs = mirror->runs(panel);
   const int card = std::max(runs.front().site, 0);
   Lane& lane = desks_[card]->urgent;

@@ -5,6 +5,7 @@
 
 #include "parallel/communicator.hpp"
 #include "qr/matrix/view.hpp"
+#include "qr/verdict.hpp"
 
 namespace tercet::qr {
 
@@ -12,6 +13,12 @@ namespace tercet::qr {
 struct BlockReflector {
   ConstView v;             ///< With its ones and zeros written out.
   ConstView t_transposed;  ///< In host memory.
+};
+
+/// What is left of a panel beside its reflectors V: panel = (I - V T Vᵀ) [R; 0].
+struct PanelFactors {
+  Matrix r;
+  Matrix t_transposed;  ///< Lower triangular, with LAPACK's tau on the diagonal.
 };
 
 enum class Apply { q, q_transposed };
@@ -57,6 +64,16 @@ class PanelBackend : public Storage {
   /// What is left of reflect() once Vᵀ c has been summed.
   virtual void finish_reflection(const BlockReflector& h, Apply apply, ConstView host_product,
                                  View c) = 0;
+
+  struct Pass {
+    Verdict verdict = Verdict::dependent;
+    PanelFactors factors;
+  };
+  /// A back end that is far from the host may do the small matrices too, up to this width.
+  virtual Index widest_pass() const { return 0; }
+  /// Judges a whole panel. A nearly orthogonal one becomes V. An independent one is divided by its
+  /// Cholesky factor, which is returned as R. Any other is left as it is.
+  virtual Pass make_pass(View /*panel*/) { return {}; }
 };
 
 /// While it lives, a back end may keep some host memory's content elsewhere.

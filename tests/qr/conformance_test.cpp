@@ -110,6 +110,11 @@ TEST_P(QrConformance, EveryMatrixTypeIsStable) {
     SCOPED_TRACE(name);
     expect_stable(matrix, 36, chosen, 3);
   }
+  // The widest panel that a card factors alone, and then a square one.
+  for (const auto& [name, matrix] : hard_matrices(170, 170)) {
+    SCOPED_TRACE(name);
+    expect_stable(matrix, 128, chosen, 3);
+  }
 }
 
 TEST_P(QrConformance, AnyShapeIsStable) {

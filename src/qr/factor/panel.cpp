@@ -12,15 +12,6 @@
 namespace tercet::qr {
 namespace {
 
-/// What a panel's Gram matrix says of it.
-enum class Verdict {
-  nearly_orthogonal,  ///< Its Cholesky factor is the R of a QR factorisation, to rounding.
-  independent,        ///< That factor is good enough to make the columns nearly orthogonal.
-  dependent,
-  out_of_range,  ///< A column is zero, not finite, or too large or small to square.
-};
-
-constexpr double largest_square = 0x1p600;
 constexpr int most_passes = 3;  // For scale, for condition, and one to spare.
 
 constexpr Index widest_unblocked = 32;
@@ -32,18 +23,13 @@ bool is_within(const Panel& panel, Index entries) {
 }
 
 Verdict judge(ConstView gram, Matrix& r) {
-  constexpr double slight_skew = 32;
-  constexpr double mendable_skew = 1e14;
   for (Index j = 0; j < gram.columns; ++j) {
-    const bool in_range = gram(j, j) > 1 / largest_square && gram(j, j) < largest_square;
-    if (!in_range) return Verdict::out_of_range;
+    if (!is_in_range(gram(j, j))) return Verdict::out_of_range;
   }
   std::optional<Matrix> factor = cholesky(gram);
   if (!factor) return Verdict::dependent;
   r = std::move(*factor);
-  const double skew = skewness(r);
-  if (skew <= slight_skew) return Verdict::nearly_orthogonal;
-  return skew <= mendable_skew ? Verdict::independent : Verdict::dependent;
+  return verdict_on(skewness(r));
 }
 
 /// The first rank does all the small work, since ranks that rounded differently would disagree.
@@ -96,6 +82,7 @@ void couple(const Panel& panel, Index middle, View t_transposed) {
 }
 
 PanelFactors factor_tall(const Panel& panel, const Matrix& gram, Need need, int passes_left);
+PanelFactors factor_by_passes(const Panel& panel, Need need, int passes_left);
 
 /// The panel's Gram matrix, if it is known, holds that of the left half.
 PanelFactors factor_halves(const Panel& panel, Need need, ConstView gram = {}) {
@@ -130,15 +117,19 @@ PanelFactors factor_degenerate(const Panel& panel, double value) {
   return factors;
 }
 
-/// A = X U and X = Q R give A = Q (R U).
-PanelFactors factor_preconditioned(const Panel& panel, const Matrix& upper, Need need,
-                                   int passes_left) {
-  panel.backend->solve_right(panel.local, upper);
-  PanelFactors factors = factor_tall(panel, panel.gram(), need, passes_left - 1);
+/// The panel is X = A U⁻¹, and X = Q R gives A = Q (R U).
+PanelFactors factor_divided(const Panel& panel, const Matrix& upper, Need need, int passes_left) {
+  PanelFactors factors = factor_by_passes(panel, need, passes_left - 1);
   Matrix r(panel.width(), panel.width());
   kernels::add_product(1, factors.r, upper, r);
   factors.r = std::move(r);
   return factors;
+}
+
+PanelFactors factor_preconditioned(const Panel& panel, const Matrix& upper, Need need,
+                                   int passes_left) {
+  panel.backend->solve_right(panel.local, upper);
+  return factor_divided(panel, upper, need, passes_left);
 }
 
 PanelFactors factor_out_of_range(const Panel& panel, Need need, int passes_left) {
@@ -169,6 +160,21 @@ PanelFactors factor_tall(const Panel& panel, const Matrix& gram, Need need, int 
   if (verdict == Verdict::dependent || passes_left == 0) return factor_halves(panel, need, gram);
   broadcast(*panel.down, r, panel.width(), panel.width());
   return factor_preconditioned(panel, r, need, passes_left);
+}
+
+bool takes_whole_passes(const Panel& panel) {
+  return panel.rows.parts == 1 && panel.width() <= panel.backend->widest_pass();
+}
+
+PanelFactors factor_by_passes(const Panel& panel, Need need, int passes_left) {
+  if (!takes_whole_passes(panel) || passes_left == 0) {
+    return factor_tall(panel, panel.gram(), need, passes_left);
+  }
+  auto [verdict, factors] = panel.backend->make_pass(panel.local);
+  if (verdict == Verdict::nearly_orthogonal) return std::move(factors);
+  if (verdict == Verdict::independent) return factor_divided(panel, factors.r, need, passes_left);
+  return verdict == Verdict::dependent ? factor_halves(panel, need)
+                                       : factor_out_of_range(panel, need, passes_left);
 }
 
 }  // namespace
@@ -208,7 +214,7 @@ PanelFactors factor_panel(const Panel& panel, Need need) {
   if (panel.width() > panel.widest_gram) return factor_halves(panel, need);
   // Short panels are rarely near orthogonal, and their small matrices cost as much as the rest.
   const bool is_short = panel.rows.size < std::max<Index>(128, 5 * panel.width());
-  if (!is_short) return factor_tall(panel, panel.gram(), need, most_passes);
+  if (!is_short || takes_whole_passes(panel)) return factor_by_passes(panel, need, most_passes);
   return panel.width() <= widest_unblocked ? factor_gathered(panel, need)
                                            : factor_halves(panel, need);
 }

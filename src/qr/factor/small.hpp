@@ -4,15 +4,9 @@
 
 #include <optional>
 
-#include "qr/matrix/view.hpp"
+#include "qr/backend.hpp"
 
 namespace tercet::qr {
-
-/// What is left of a panel beside its reflectors V: panel = (I - V T Vᵀ) [R; 0].
-struct PanelFactors {
-  Matrix r;
-  Matrix t_transposed;  ///< Lower triangular, with LAPACK's tau on the diagonal.
-};
 
 /// Whether anything will be multiplied by a panel's block reflector. If not, only the diagonal of
 /// T is computed.

@@ -125,6 +125,7 @@ template <class T>
 T __ldg(const T* address) {
   return *address;
 }
+inline double rsqrt(double value) { return 1 / std::sqrt(value); }
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 inline int __ffsll(long long bits) { return __builtin_ffsll(bits); }
