@@ -30,6 +30,24 @@ __device__ inline std::size_t threads_in_grid() { return std::size_t{gridDim.x} 
 __device__ inline std::size_t warp_in_grid() { return thread_in_grid() / warp_size; }
 __device__ inline std::size_t warps_in_grid() { return threads_in_grid() / warp_size; }
 
+#ifdef __CUDACC__
+/// __byte_perm(), but a selector's fourth bit asks for the byte's sign in all of its bits.
+__device__ inline unsigned permute_or_sign(unsigned low, unsigned high, unsigned selectors) {
+  unsigned bytes;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(bytes) : "r"(low), "r"(high), "r"(selectors));
+  return bytes;
+}
+
+/// Keeps the compiler from regrouping the arithmetic around a value.
+__device__ inline unsigned opaque(unsigned value) {
+  asm("" : "+r"(value));
+  return value;
+}
+#else
+using ::opaque;
+using ::permute_or_sign;
+#endif
+
 /// The value that lane `source` holds, of any plain type.
 template <class T>
 __device__ T warp_read(T value, int source) {

@@ -25,20 +25,24 @@ struct WarpSeeds {
   Match matches[2 * warp_size];
 };
 
-/// One column of four entries. A permute chooses among 8 bytes, so a group's low three bits select
-/// from both halves of a row, and its top bit picks the half.
+/// One column of four entries. A permute chooses among 8 bytes, and gives their sign, which is
+/// zero, for a selector of 8 or more. So of a row's two halves, only the one with the group adds
+/// anything.
 struct ColumnOfFour {
   __device__ static ColumnOfFour of(unsigned groups) {
-    const unsigned low_bits = groups & 7 * each_byte;
-    return {__byte_perm(low_bits | low_bits >> 4, 0, 0x4420), (groups >> 3 & each_byte) * 0xff};
+    groups &= 15 * each_byte;
+    const unsigned selectors = __byte_perm(groups | groups >> 4, 0, 0x4420);
+    return {selectors, selectors ^ 0x8888};
   }
 
-  __device__ unsigned scores(const uint4& row) const {
-    return (__byte_perm(row.x, row.y, selectors) & ~in_upper_half) |
-           (__byte_perm(row.z, row.w, selectors) & in_upper_half);
+  /// Multiplying by a `one` that the compiler cannot see moves the sums to the multipliers, which
+  /// work beside the units that permute.
+  __device__ unsigned added_to(unsigned sums, const uint4& row, unsigned one) const {
+    return gpu::permute_or_sign(row.z, row.w, in_upper_half) * one +
+           gpu::opaque(gpu::permute_or_sign(row.x, row.y, in_lower_half) * one + sums);
   }
 
-  unsigned selectors;
+  unsigned in_lower_half;
   unsigned in_upper_half;
 };
 
@@ -137,7 +141,8 @@ class WarpScanner {
     for (int column = 0; column < flank_count; ++column) {
       const uint4 row = shared_.rows[column][seed];
 #pragma unroll
-      for (int word = 0; word < Words; ++word) sums[word] += columns[word][column].scores(row);
+      for (int word = 0; word < Words; ++word)
+        sums[word] = columns[word][column].added_to(sums[word], row, gridDim.y);
     }
 #pragma unroll
     for (int word = 0; word < Words; ++word) {

@@ -139,6 +139,18 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
   return result;
 }
 
+// What cuda/runtime/device.hpp writes in PTX.
+
+inline unsigned permute_or_sign(unsigned low, unsigned high, unsigned selectors) {
+  unsigned result = __byte_perm(low, high, selectors);
+  for (int byte = 0; byte < 4; ++byte) {
+    if ((selectors >> 4 * byte & 8) == 0) continue;
+    result = (result & ~(0xffU << 8 * byte)) | (result >> (8 * byte + 7) & 1) * 0xff << 8 * byte;
+  }
+  return result;
+}
+inline unsigned opaque(unsigned value) { return value; }
+
 // DPX. A 16-bit sum wraps around.
 
 inline int __viaddmax_s32(int a, int b, int c) { return std::max(a + b, c); }
