@@ -57,6 +57,20 @@ std::vector<std::string> reports_in(const fs::path& path) {
   return reports;
 }
 
+RunRecord with_mean_times(std::span<const RunRecord> runs) {
+  const auto count = static_cast<double>(runs.size());
+  RunRecord mean = runs.front();
+  mean.seconds = 0;
+  mean.stages = mean.background = {};
+  for (const RunRecord& run : runs) {
+    mean.seconds += run.seconds / count;
+    for (const auto times : {&RunRecord::stages, &RunRecord::background}) {
+      for (const auto& [name, seconds] : run.*times) (mean.*times)[name] += seconds / count;
+    }
+  }
+  return mean;
+}
+
 }  // namespace
 
 double value_of(const Quantities& quantities, const std::string& name) {
@@ -102,7 +116,8 @@ std::vector<RunRecord> read_reports(std::span<const std::string> paths) {
 Repeats::Repeats(std::vector<RunRecord> runs) : count(runs.size()) {
   std::ranges::sort(runs, {}, &RunRecord::seconds);
   median = runs[(count - 1) / 2];
-  fastest = runs.front();
+  undisturbed = with_mean_times(std::span(runs).first((count + 1) / 2));
+  least_seconds = runs.front().seconds;
   most_seconds = runs.back().seconds;
 }
 

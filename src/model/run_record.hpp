@@ -52,9 +52,11 @@ std::vector<RunRecord> read_reports(std::span<const std::string> paths);
 struct Repeats {
   explicit Repeats(std::vector<RunRecord> runs);
 
-  /// Other work on a machine only ever adds time, so this one is the easiest to repeat.
-  RunRecord fastest;
+  /// With the mean times of the faster half. Other work on a machine only ever adds time, but the
+  /// very fastest run may have been lucky.
+  RunRecord undisturbed;
   RunRecord median;
+  double least_seconds;
   double most_seconds;
   std::size_t count;
 };

@@ -63,7 +63,7 @@ std::string error_summary(const std::string& name, std::vector<double> errors) {
 
 std::string accuracy_text(const Model& model, const std::vector<Repeats>& configurations,
                           bool with_counts) {
-  const RunRecord& first = configurations[0].fastest;
+  const RunRecord& first = configurations[0].undisturbed;
   if (first.kind != model.kind) {
     throw InputError("{} is a run of {}, and the model is of {}", first.path, first.kind,
                      model.kind);
@@ -75,7 +75,7 @@ std::string accuracy_text(const Model& model, const std::vector<Repeats>& config
   std::map<std::string, std::vector<double>, std::greater<>> columns;
   int within_range = 0;
   for (const Repeats& repeats : configurations) {
-    const RunRecord& run = repeats.fastest;
+    const RunRecord& run = repeats.undisturbed;
     const Prediction predicted =
         predict(model, with_counts ? sizes_and_counts_of(run, engine) : sizes_of(run), run.layout);
     within_range +=

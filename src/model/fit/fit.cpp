@@ -170,8 +170,8 @@ Model fit(const std::vector<Repeats>& configurations, const Machine& machine) {
   Runs runs;
   std::vector<double> slowdowns;
   for (const Repeats& repeats : configurations) {
-    runs.push_back(repeats.fastest);
-    slowdowns.push_back(repeats.most_seconds / repeats.fastest.seconds - 1);
+    runs.push_back(repeats.undisturbed);
+    slowdowns.push_back(repeats.most_seconds / repeats.undisturbed.seconds - 1);
   }
   Model model = fit_formulas(runs, machine);
   model.errors = cross_validate(runs, machine);

@@ -94,7 +94,7 @@ std::vector<Trial> with_one_more(const std::vector<Trial>& beam,
 
 std::vector<ChosenTerm> choose_terms(std::vector<Column> candidates, Column observed,
                                      const Column& scales) {
-  constexpr double clear_gain = 0.85;
+  constexpr double clear_gain = 0.95;
   constexpr double negligible = 0.005 * 0.005;
   const std::size_t most_terms = std::min<std::size_t>(5, (observed.size() + 1) / 2);
   for (std::size_t i = 0; i < observed.size(); ++i) {

@@ -13,13 +13,14 @@ using Names = std::vector<std::string>;
 
 constexpr double mebibyte = 1 << 20;
 
-constexpr std::array<std::string_view, 16> sharing_texts{"/ cores",
+constexpr std::array<std::string_view, 17> sharing_texts{"/ cores",
                                                          "",
                                                          "/ ranks",
                                                          "/ threads",
                                                          "/ sqrt(ranks)",
                                                          "x log2(ranks) / cores",
                                                          "x log2(threads) / cores",
+                                                         "x sqrt(ranks a chunk) / cores",
                                                          "x (1 - 1 / ranks)",
                                                          "x log2(ranks)",
                                                          "x log2(ranks) / sqrt(ranks)",
@@ -56,6 +57,10 @@ double share_of(const Term& term, const Situation& situation) {
       return std::log2(ranks) / layout.cores();
     case Sharing::thread_imbalance:
       return std::log2(threads) / layout.cores();
+    case Sharing::chunk_sharers: {
+      const double chunks = std::clamp(value_of(situation.quantities, "chunks"), 1.0, ranks);
+      return std::sqrt(ranks / chunks) / layout.cores();
+    }
     case Sharing::other_ranks:
       return 1 - 1 / ranks;
     case Sharing::tree:
@@ -169,7 +174,8 @@ Formula stage_candidates(const Engine& engine, const std::string& stage) {
   }
   const Names works = stage == device_stage ? device_works(engine) : works_of(engine, stage);
   add_each(terms, works, {cores, serial, ranks, threads, rank_imbalance, thread_imbalance});
-  if (stage == "panel") add_each(terms, works, {grid});
+  add_each(terms, works, {grid});
+  if (std::ranges::count(engine.more_sizes, "chunks") > 0) add_each(terms, works, {chunk_sharers});
   add_each(terms, {"start-up"}, {serial, tree});
   for (const std::string& work : works) {
     for (int quarters = 0; engine.work(work).footprint && quarters <= 36; ++quarters) {

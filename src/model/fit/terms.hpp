@@ -25,6 +25,7 @@ enum class Sharing {
   grid,
   rank_imbalance,
   thread_imbalance,
+  chunk_sharers,
   other_ranks,
   tree,
   grid_tree,

@@ -21,7 +21,7 @@ class Plots {
 
   std::string time() const {
     return svg_of(lines("Seconds", !study_.weak, [](const Result& row) {
-      return Mark{row.units, row.runs.median.seconds, row.runs.fastest.seconds,
+      return Mark{row.units, row.runs.median.seconds, row.runs.least_seconds,
                   row.runs.most_seconds};
     }));
   }

@@ -83,7 +83,7 @@ Table table_of(const Results& results) {
     table.push_back({row.point.size > 0 ? std::to_string(row.point.size) : "-",
                      std::to_string(row.point.ranks), std::to_string(row.point.threads),
                      std::to_string(row.point.gpus), std::to_string(row.runs.count),
-                     number(row.runs.median.seconds), number(row.runs.fastest.seconds),
+                     number(row.runs.median.seconds), number(row.runs.least_seconds),
                      number(row.runs.most_seconds), fmt::format("{:.2f}", row.speed_up),
                      row.efficiency ? fmt::format("{:.0f}%", 100 * *row.efficiency) : "-",
                      format_bytes(row.runs.median.memory_bytes)});
@@ -104,7 +104,7 @@ std::string csv_of(const Results& results) {
     const RunRecord& run = row.runs.median;
     text += fmt::format("\n{},{},{},{},{},{},{},{},{},{},{},{},{:.0f}", row.point.size,
                         row.point.ranks, row.point.threads, row.point.gpus, run.layout.nodes,
-                        run.simulated, row.runs.count, run.seconds, row.runs.fastest.seconds,
+                        run.simulated, row.runs.count, run.seconds, row.runs.least_seconds,
                         row.runs.most_seconds, row.speed_up,
                         row.efficiency ? fmt::to_string(*row.efficiency) : "", run.memory_bytes);
     for (const std::string& stage : stages) text += fmt::format(",{}", value_of(run.stages, stage));
