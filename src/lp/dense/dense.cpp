@@ -12,8 +12,8 @@ namespace {
 /// Pricing in single precision is good to this share of the multipliers' norm. Anything nearer to
 /// being needed is given to the tableau to decide.
 constexpr double pricing_error = 1e-5;
-/// From about here, for each rank, the first-order steps take longer than a device takes to start.
-constexpr std::int64_t swept_entries_worth_a_device = 60'000'000;
+/// Of one thread, for all the first-order steps.
+constexpr double seconds_an_entry = 4e-8;
 
 double pricing_doubt(std::span<const double> multipliers) {
   return pricing_error * std::sqrt(std::transform_reduce(multipliers.begin(), multipliers.end(),
@@ -81,9 +81,8 @@ class Rounds {
   }
 
   std::optional<Guess> first_order_guess(const GradientPoint& saved) {
-    const std::int64_t entries = std::int64_t{model_.rows()} * n_ / ranks_.size();
-    const Index moved =
-        model_.sweep_on(options_.devices_for(entries >= swept_entries_worth_a_device));
+    const bool gains = options_.repays_a_device(seconds_an_entry * model_.rows() * n_, ranks_);
+    const Index moved = model_.sweep_on(options_.devices_for(gains));
     solution_.statistics.set_device_share(moved, model_.own().size());
     std::optional<Guess> guess = guess_basis(model_, saved, options_, saver_, ranks_);
     model_.sweep_on({});  // the tableau needs the room more than a few passes of pricing do

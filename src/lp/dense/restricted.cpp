@@ -17,8 +17,9 @@ namespace {
 constexpr double tolerance_factor = 0.1;
 /// A pivot on fewer entries takes less time than one more rank adds to its collectives.
 constexpr std::int64_t tableau_entries_worth_a_rank = 100'000;
-/// From about here, for each rank, the CPU takes longer to pivot than a device takes to start.
-constexpr std::int64_t tableau_entries_worth_a_device = 4'000'000;
+/// Of one thread, for a rebuild and the pivots after it, for each entry and each pivot of the
+/// rebuild.
+constexpr double seconds_an_update = 1e-10;
 
 /// The columns outside the set are moved into the rows' bounds.
 Variables restricted_variables(const DenseModel& model, const WorkingSet& set,
@@ -135,8 +136,9 @@ Solution solve_restricted(DenseModel& model, const WorkingSet& set, std::span<co
   const Team team(ranks, options.parallel == Parallel::columns
                              ? ranks.size()
                              : entries / tableau_entries_worth_a_rank);
+  const double updates = static_cast<double>(entries) * std::min(rows, set.positions().size());
   const DeviceList devices =
-      options.devices_for(entries >= team.size() * tableau_entries_worth_a_device);
+      options.devices_for(options.repays_a_device(seconds_an_update * updates, ranks));
   const StageTimer timer("dense simplex");
   const Variables variables = restricted_variables(model, set, at_rest);
   std::vector<Bytes> delivered = deliver_columns(model, set, team.size(), ranks);

@@ -27,6 +27,10 @@ struct SimplexOptions {
   [[nodiscard]] DeviceList devices_for(bool would_gain) const {
     return devices != nullptr ? devices->for_work(would_gain) : DeviceList{};
   }
+  /// Collective. Whether the threads of all ranks take longer than a device takes to start.
+  [[nodiscard]] bool repays_a_device(double thread_seconds, Communicator& ranks) const {
+    return devices != nullptr && thread_seconds > ranks.allreduce_value(threads, Reduction::sum);
+  }
 
   double primal_tolerance = 1e-7;
   double dual_tolerance = 1e-7;
