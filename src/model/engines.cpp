@@ -127,18 +127,31 @@ Engine lp_engine() {
   using enum Resource;
   const std::string sweeps = "iterations x entries";
   const std::string row_passes = "iterations x rows";
-  const std::string tableaus = "iterations x rows x rows";  // only stored models name it
   const std::string solves = "iterations x factor_entries_used";
+  // Only stored models name these two.
+  const std::string tableaus = "iterations x rows x rows";
   const std::string rebuilds = "factorisations x rows x rows x rows";
+  const auto rebuild_updates = [](const Quantities& sizes) {
+    return value_of(sizes, "factorisations") *
+           std::pow(value_of(sizes, "factor_entries_used"), 1.5);
+  };
   return {.sizes = {"rows", "columns", "entries"},
           .more_sizes = {"iterations", "first_order_iterations"},
-          .works = {constant("start-up", none), renamed("messages", product("iterations", latency)),
-                    renamed("bytes", product(row_passes, bandwidth)), product("rows", scalar),
-                    product("columns", scalar), product("entries", scalar),
-                    product("iterations", scalar), product(row_passes, scalar),
-                    product("iterations x columns", vector), product(sweeps, memory),
-                    product(tableaus, vector), product("rows x rows", memory),
+          .works = {constant("start-up", none),
+                    renamed("messages", product("iterations", latency)),
+                    renamed("bytes", product(row_passes, bandwidth)),
+                    product("rows", scalar),
+                    product("columns", scalar),
+                    product("entries", scalar),
+                    product("iterations", scalar),
+                    product(row_passes, scalar),
+                    product("iterations x columns", vector),
+                    product(sweeps, memory),
+                    product(tableaus, vector),
+                    product("rows x rows", memory),
                     passing_over(sizeof(double), "factor_entries_used", product(rebuilds, vector)),
+                    passing_over(sizeof(double), "factor_entries_used",
+                                 {"rebuild updates", vector, rebuild_updates}),
                     product("counted_cycles", scalar),
                     passing_over(sizeof(double), "factor_entries_used",
                                  product("factor_entries_used", scalar)),
@@ -162,7 +175,7 @@ Engine lp_engine() {
                      {"dense crash", {"swept_entries", "entries"}},
                      {"dense simplex",
                       {"tableau_updates", "factor_entries_used", row_passes, "entries"}},
-                     {"dense rebuild", {rebuilds, "rows x rows"}},
+                     {"dense rebuild", {"rebuild updates", "factor_entries_used"}},
                      {"dense scaling", {"entries"}},
                      {"other", {"entries", "rows", "columns", row_passes}}},
           .memory_works = {"entries", "rows", "columns", "rows x rows"},
