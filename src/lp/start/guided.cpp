@@ -87,7 +87,7 @@ void break_chains(const ScaledModel& model, std::vector<Index>& basic, Pivoting&
   PackedVector line(model.rows());
   Random random(0);
   for (int repairs = 0; repairs < most_chains && pivoting.may_continue_now(); ++repairs) {
-    if (!factor.factorise(model.matrix, basic).empty()) break;
+    if (basic.empty() || !factor.factorise(model.matrix, basic).empty()) break;
     line.clear();
     for (Index i = 0; i < model.rows(); ++i) line.push(i, random.uniform(-1, 1));
     factor.solve(line.view(), line);
