@@ -266,6 +266,17 @@ TEST(LpDevices, AreNotStartedForASmallModel) {
   EXPECT_FALSE(was_started);
 }
 
+TEST(LpDevices, AreWorthStartingOnlyIfAllThreadsWouldTakeASecond) {
+  Devices devices(nullptr, false);
+  const auto repays = [&](double thread_seconds, int threads) {
+    return SimplexOptions{.threads = threads, .devices = &devices}.repays_a_device(thread_seconds,
+                                                                                   *one_rank());
+  };
+  EXPECT_TRUE(repays(2, 1));
+  EXPECT_FALSE(repays(2, 16));
+  EXPECT_TRUE(repays(20, 16));
+}
+
 TEST(LpDevices, ACardThatGivesWrongResultsIsReportedAndNotUsed) {
   if (!test::has_emulation()) GTEST_SKIP() << "the emulation is not built";
   const test::ScopedVariable fault("TERCET_EMULATED_FAULT", "corrupt");
