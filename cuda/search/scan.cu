@@ -136,13 +136,14 @@ class WarpScanner {
   template <int Words>
   __device__ void score(int seed, const ColumnOfFour (&columns)[Words][flank_count],
                         unsigned (&passed)[Words]) const {
+    const unsigned one = gridDim.y;  // the grid is a line
     unsigned sums[Words] = {};
 #pragma unroll
     for (int column = 0; column < flank_count; ++column) {
       const uint4 row = shared_.rows[column][seed];
 #pragma unroll
       for (int word = 0; word < Words; ++word)
-        sums[word] = columns[word][column].added_to(sums[word], row, gridDim.y);
+        sums[word] = columns[word][column].added_to(sums[word], row, one);
     }
 #pragma unroll
     for (int word = 0; word < Words; ++word) {
