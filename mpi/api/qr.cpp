@@ -68,7 +68,7 @@ Prepared prepare(Rows rows, Placement placement, Communicator& ranks, Share& sha
   const Index n = rows.columns;
   qr::Processors processors = qr::choose_processors(m, n, share.threads, share.gpus, ranks);
   const qr::Settings settings{.threads = share.threads, .card_bytes = processors.card_bytes};
-  const qr::GridShape shape = qr::choose_grid(m, n, ranks.size());
+  const GridShape shape = choose_grid(m, n, ranks.size());
   const Index block = ranks.broadcast_value(qr::choose_block_size(m, n, shape, settings));
   qr::DistributedMatrix matrix(qr::Grid(ranks, shape), m, n, block);
   deal_out(rows, placement, matrix.view(), share.threads);

@@ -32,6 +32,7 @@ void report_lp(const lp::Problem& problem, const lp::Answer& answer, Report& rep
                    {"swept_entries", work.swept_entries},
                    {"tableau_updates", work.tableau_updates},
                    {"gpu_work_share", work.device_share},
+                   {"flips", work.flips},
                    {"factorisations", work.factorisations},
                    {"factor_entries_estimated", work.factor_entries_estimated},
                    {"factor_entries_used", work.factor_entries_used},

@@ -17,7 +17,7 @@ std::optional<MatrixSize> parse_product(std::string_view word) {
   return size;
 }
 
-qr::GridShape parse_grid(const std::string& word) {
+GridShape parse_grid(const std::string& word) {
   constexpr qr::Index most = 1 << 30;
   const MatrixSize size = parse_product(word).value_or(MatrixSize{});
   if (size.rows < 1 || size.columns < 1 || size.entries() > most) {
@@ -68,8 +68,7 @@ void MatrixOptions::report_gpu_share(Run& run) const {
 
 qr::DistributedMatrix MatrixOptions::allocate(MatrixSize size, int copies, double other_entries,
                                               Run& run) const {
-  const qr::GridShape shape =
-      grid_.value_or(qr::choose_grid(size.rows, size.columns, run.ranks.size()));
+  const GridShape shape = grid_.value_or(choose_grid(size.rows, size.columns, run.ranks.size()));
   if (shape.rows * shape.columns != run.ranks.size()) {
     throw AgreedError(InputError("--grid {}x{} needs {} ranks, but the run has {}", shape.rows,
                                  shape.columns, shape.rows * shape.columns, run.ranks.size()));

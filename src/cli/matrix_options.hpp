@@ -48,7 +48,7 @@ class MatrixOptions {
   qr::DistributedMatrix allocate(MatrixSize size, int copies, double other_entries, Run& run) const;
 
  private:
-  std::optional<qr::GridShape> grid_;
+  std::optional<GridShape> grid_;
   qr::Index block_size_ = 0;
   qr::Schedule schedule_ = qr::Schedule::critical_path;
   qr::Header header_ = qr::Header::detect;

@@ -31,10 +31,10 @@ class QuestionCommand : public Command {
  protected:
   void declare_question(Options& options) {
     options.positional(model_path_);
-    options.texts(
-        "size", "NAME=N...", size_words_,
-        "search: query_letters, database_residues, and chunks if known; QR: rows, "
-        "columns; LP: rows, columns, entries, and iterations and first_order_iterations if known");
+    options.texts("size", "NAME=N...", size_words_,
+                  "search: query_letters, database_residues, and chunks if known; QR: rows, "
+                  "columns; LP: rows, columns, entries, and if known iterations, "
+                  "first_order_iterations, flips and factorisations");
     options.text("machine", "FILE", machine_path_, "the calibration of another machine to run on");
     options.integer("gpus", "N", gpus_, 0, 1024, "GPUs a node (default: 0)");
   }

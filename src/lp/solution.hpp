@@ -48,6 +48,7 @@ struct Statistics {
   std::int64_t iterations = 0;
   std::int64_t earlier_iterations = 0;  ///< Those of the runs that this one resumed from.
   std::int64_t first_order_iterations = 0;
+  std::int64_t flips = 0;            ///< Simplex steps without a pivot.
   std::int64_t cycles = 0;           ///< The sparse simplex's work, by its fixed model.
   std::int64_t swept_entries = 0;    ///< Read by the dense first-order method, on all ranks.
   std::int64_t tableau_updates = 0;  ///< The dense tableau's entries, summed over the iterations.
@@ -62,6 +63,7 @@ struct Statistics {
 inline constexpr std::array summed_counts{&Statistics::iterations,
                                           &Statistics::earlier_iterations,
                                           &Statistics::first_order_iterations,
+                                          &Statistics::flips,
                                           &Statistics::cycles,
                                           &Statistics::swept_entries,
                                           &Statistics::tableau_updates,

@@ -103,24 +103,36 @@ Engine qr_engine() {
   };
   const auto flops = of_shape([](double m, double n) { return 2 * n * n * (m - n / 3); });
   const auto panel_entries = of_shape([](double m, double n) { return n * (m - n / 2); });
+  const auto product_entries = [](const Quantities& sizes) {
+    const double steps = std::min(value_of(sizes, "rows"), value_of(sizes, "columns"));
+    return steps * (value_of(sizes, "columns") - steps / 2);
+  };
+  // Less the panels' own, at the block width that the engine chooses on one rank.
+  const auto update_flops = of_shape([](double m, double n) {
+    const double width = std::min({std::sqrt(m * n) / 28, 256.0, n / 2});
+    return 2 * n * (n * (m - n / 3) - width * (m - n / 2));
+  });
   return {.sizes = {"rows", "columns"},
           .more_sizes = {},
           .works = {constant("start-up", none),
                     renamed("messages", product("columns", latency)),
                     {"bytes", bandwidth, panel_entries},
                     {"flops", vector, flops},
+                    {"update flops", vector, update_flops},
+                    {"summed bytes", bandwidth, product_entries},
                     {"panel entries", vector, panel_entries},
                     product("rows x columns", memory),
                     product("rows", memory),
                     product("columns", scalar)},
           .counts = {},
-          .stages = {{"update", {"flops", "panel entries"}},
+          .stages = {{"update", {"update flops", "flops", "panel entries"}},
                      {"panel", {"panel entries", "flops", "columns"}},
                      {"other", {"rows x columns", "flops", "rows"}}},
           .memory_works = {"rows x columns", "rows", "columns"},
           .main_work = "flops",
           .device_stages = {"update"},
-          .overlapped_stage = {}};
+          .overlapped_stage = {},
+          .has_grid = true};
 }
 
 Engine lp_engine() {
@@ -128,6 +140,9 @@ Engine lp_engine() {
   const std::string sweeps = "iterations x entries";
   const std::string row_passes = "iterations x rows";
   const std::string solves = "iterations x factor_entries_used";
+  const std::string growth = "factorisations x entries";  // a tableau is rebuilt larger
+  const std::string flip_passes = "flips x rows";
+  const std::string trial = "rows x entries";  // an abandoned method's iterations are not reported
   // Only stored models name these two.
   const std::string tableaus = "iterations x rows x rows";
   const std::string rebuilds = "factorisations x rows x rows x rows";
@@ -136,7 +151,7 @@ Engine lp_engine() {
            std::pow(value_of(sizes, "factor_entries_used"), 1.5);
   };
   return {.sizes = {"rows", "columns", "entries"},
-          .more_sizes = {"iterations", "first_order_iterations"},
+          .more_sizes = {"iterations", "first_order_iterations", "flips", "factorisations"},
           .works = {constant("start-up", none),
                     renamed("messages", product("iterations", latency)),
                     renamed("bytes", product(row_passes, bandwidth)),
@@ -152,6 +167,9 @@ Engine lp_engine() {
                     passing_over(sizeof(double), "factor_entries_used", product(rebuilds, vector)),
                     passing_over(sizeof(double), "factor_entries_used",
                                  {"rebuild updates", vector, rebuild_updates}),
+                    product(growth, memory),
+                    product(flip_passes, scalar),
+                    product(trial, scalar),
                     product("counted_cycles", scalar),
                     passing_over(sizeof(double), "factor_entries_used",
                                  product("factor_entries_used", scalar)),
@@ -162,16 +180,18 @@ Engine lp_engine() {
                     product("first_order_iterations x entries", memory)},
           .counts = {{"iterations", {"rows", "columns", "entries"}},
                      {"first_order_iterations", {"start-up", "rows"}},
+                     {"flips", {"rows"}},
                      {"factorisations", {"iterations", "start-up"}},
-                     {"factor_entries_used", {"rows x rows", "entries"}},
-                     {"counted_cycles", {solves, "factor_entries_used", row_passes, "iterations"}},
+                     {"factor_entries_used", {"rows x rows", "entries", growth}},
+                     {"counted_cycles",
+                      {solves, "factor_entries_used", row_passes, "iterations", flip_passes}},
                      {"tableau_updates", {solves, sweeps}},
                      {"swept_entries", {"first_order_iterations x entries", "entries"}}},
           .stages = {{"read", {"entries", "columns"}},
                      {"first order", {"first_order_iterations x entries", "entries"}},
                      {"simplex",
                       {"counted_cycles", solves, "factor_entries_used", "iterations x columns",
-                       "iterations"}},
+                       "iterations", row_passes, flip_passes, trial}},
                      {"dense crash", {"swept_entries", "entries"}},
                      {"dense simplex",
                       {"tableau_updates", "factor_entries_used", row_passes, "entries"}},

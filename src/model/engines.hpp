@@ -44,6 +44,8 @@ struct Engine {
   std::vector<std::string> device_stages;
   /// A background stage that runs beside the device stages, so that only the longer counts.
   std::string overlapped_stage;
+  /// Whether its ranks form the grid that choose_grid() gives for its rows and columns.
+  bool has_grid = false;
 };
 
 /// Throws unless `command` runs an engine.

@@ -119,6 +119,7 @@ Solution solution_at(Status status, const Pivoting& pivoting, TableauBackend& ba
   }
   Statistics& statistics = solution.statistics;
   statistics.iterations = pivoting.iterations;
+  statistics.flips = pivoting.flips;
   statistics.factorisations = backend.rebuilds();
   statistics.factor_entries_estimated = statistics.factor_entries_used =
       std::int64_t{state.rows()} * state.positions();

@@ -64,6 +64,7 @@ Solution answer(const Model& model, const ScaledModel& scaled, const Pivoting& p
     solution.ray = column_values(scaled, pivoting.certificate);
   }
   solution.statistics.iterations = pivoting.iterations;
+  solution.statistics.flips = pivoting.flips;
   solution.statistics.factorisations = pivoting.factorisations;
   solution.statistics.factor_entries_estimated = backend.workspace().estimated;
   solution.statistics.factor_entries_used = backend.workspace().used;

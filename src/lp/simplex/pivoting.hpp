@@ -69,7 +69,11 @@ class Pivoting {
   void note_pivot(double slack);
   /// True once for each long run of degenerate pivots.
   bool is_stalling();
-  void note_flip() { ++pivots_since_refresh_; }
+  /// A step that moves a variable or a dual to a bound, and leaves the basis as it is.
+  void note_flip() {
+    ++flips;
+    ++pivots_since_refresh_;
+  }
   void count_work(std::int64_t cycles) { work_ += cycles; }
   [[nodiscard]] std::int64_t work() const;
   /// Asks the referee now and then.
@@ -97,6 +101,7 @@ class Pivoting {
   /// last time.
   std::function<void(bool stops)> observer;
   std::int64_t iterations = 0;
+  std::int64_t flips = 0;
   std::int64_t factorisations = 0;
 
   /// When a method finds no feasible point: weights w by row such that B^-T w is a Farkas ray.

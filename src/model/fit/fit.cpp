@@ -40,6 +40,17 @@ Formula fit_formula(const Formula& candidates, Evaluation evaluate, const Runs& 
   return formula;
 }
 
+/// Errors are relative, but not to values far below the mean, as some counts can be zero.
+Formula fit_count(const Dependence& count, const Runs& runs, const Model& model) {
+  double mean = 0;
+  for (const RunRecord& run : runs) mean += value_of(run.quantities, count.name) / runs.size();
+  return fit_formula(count_candidates(count), &Term::amount, runs, model,
+                     [&](const RunRecord& run) {
+                       const double value = value_of(run.quantities, count.name);
+                       return Observation{value, std::max(value, mean / 10) + 1};
+                     });
+}
+
 /// A small stage's error counts against the run's time, lest its noise be taken for terms.
 Formula fit_stage(const std::string& stage, Quantities RunRecord::*times, const Runs& runs,
                   const Model& model) {
@@ -79,11 +90,7 @@ Model fit_formulas(const Runs& runs, const Machine& machine) {
   model.machine = machine;
   const Engine& engine = model.engine();
   for (const Dependence& count : engine.counts) {
-    model.counts[count.name] =
-        fit_formula(count_candidates(count), &Term::amount, runs, model, [&](const RunRecord& run) {
-          const double value = value_of(run.quantities, count.name);
-          return Observation{value, value + 1};
-        });
+    model.counts[count.name] = fit_count(count, runs, model);
   }
   Runs on_cpus;
   Runs on_gpus;

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "parallel/grid_shape.hpp"
 
 namespace tercet::model {
 namespace {
@@ -13,7 +14,7 @@ using Names = std::vector<std::string>;
 
 constexpr double mebibyte = 1 << 20;
 
-constexpr std::array<std::string_view, 17> sharing_texts{"/ cores",
+constexpr std::array<std::string_view, 19> sharing_texts{"/ cores",
                                                          "",
                                                          "/ ranks",
                                                          "/ threads",
@@ -24,6 +25,8 @@ constexpr std::array<std::string_view, 17> sharing_texts{"/ cores",
                                                          "x (1 - 1 / ranks)",
                                                          "x log2(ranks)",
                                                          "x log2(ranks) / sqrt(ranks)",
+                                                         "x log2(grid rows)",
+                                                         "x log2(grid rows) / grid columns",
                                                          "x ranks a node x (1 - 1 / nodes)",
                                                          "x (threads - 1)",
                                                          "x uncached share of a node / cores",
@@ -35,6 +38,13 @@ constexpr std::array<std::string_view, 17> sharing_texts{"/ cores",
 double uncached_share(const Term& term, const Situation& situation, double caches) {
   const double bytes = situation.engine.work(term.work).footprint(situation.quantities);
   return 1 / (1 + std::pow(caches * term.cache_bytes / std::max(bytes, 1.0), 4));
+}
+
+GridShape grid_of(const Situation& situation) {
+  const auto size = [&](const char* name) {
+    return std::llround(std::min(value_of(situation.quantities, name), 1e18));
+  };
+  return choose_grid(size("rows"), size("columns"), situation.layout.ranks);
 }
 
 double share_of(const Term& term, const Situation& situation) {
@@ -67,6 +77,10 @@ double share_of(const Term& term, const Situation& situation) {
       return std::log2(ranks);
     case Sharing::grid_tree:
       return std::log2(ranks) / std::sqrt(ranks);
+    case Sharing::down_grid:
+      return std::log2(grid_of(situation).rows);
+    case Sharing::share_down_grid:
+      return std::log2(grid_of(situation).rows) / grid_of(situation).columns;
     case Sharing::node_link:
       return ranks / layout.nodes * (1 - 1.0 / layout.nodes);
     case Sharing::each_thread:
@@ -168,6 +182,10 @@ Formula stage_candidates(const Engine& engine, const std::string& stage) {
     const Names& works = works_of(engine, "other");
     add_each(terms, {"messages"}, {tree});
     add_each(terms, {"bytes"}, {tree, grid_tree, other_ranks, node_link});
+    if (engine.has_grid) {
+      add_each(terms, {"messages"}, {down_grid});
+      add_each(terms, {"summed bytes"}, {share_down_grid});
+    }
     add_each(terms, works, {rank_imbalance, thread_imbalance, other_ranks});
     add_each(terms, {"start-up"}, {serial, tree});
     return terms;

@@ -29,6 +29,8 @@ enum class Sharing {
   other_ranks,
   tree,
   grid_tree,
+  down_grid,
+  share_down_grid,
   node_link,
   each_thread,
   beyond_shared_cache,

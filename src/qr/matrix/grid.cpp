@@ -1,29 +1,8 @@
 #include "qr/matrix/grid.hpp"
 
-#include <limits>
-
 #include "parallel/one_rank.hpp"
 
 namespace tercet::qr {
-
-GridShape choose_grid(Index rows, Index columns, int ranks) {
-  const auto steps = static_cast<double>(std::min(rows, columns));
-  const double reflector_words = steps * (static_cast<double>(rows) - steps / 2);
-  const double product_words = steps * (static_cast<double>(columns) - steps / 2);
-  GridShape best{1, ranks};
-  double fewest = std::numeric_limits<double>::infinity();
-  for (int p = 1; p <= ranks; ++p) {
-    if (ranks % p != 0) continue;
-    const int q = ranks / p;
-    // V is broadcast across each grid row. VᵀC is summed down each grid column, there and back.
-    const double words = (q > 1 ? reflector_words / p : 0) + (p > 1 ? 2 * product_words / q : 0);
-    if (words < fewest) {
-      fewest = words;
-      best = {p, q};
-    }
-  }
-  return best;
-}
 
 Grid::Grid() : all_(one_rank()), down_(all_), across_(all_) {}
 

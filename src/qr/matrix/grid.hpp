@@ -3,17 +3,10 @@
 #include <memory>
 
 #include "parallel/communicator.hpp"
+#include "parallel/grid_shape.hpp"
 #include "qr/matrix/view.hpp"
 
 namespace tercet::qr {
-
-struct GridShape {
-  int rows = 1;
-  int columns = 1;
-};
-
-/// The grid of `ranks` ranks that moves the fewest words in factoring a matrix of this size.
-GridShape choose_grid(Index rows, Index columns, int ranks);
 
 /// Ranks arranged in rows and columns. Copies share their communicators.
 class Grid {
