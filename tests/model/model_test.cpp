@@ -8,6 +8,7 @@
 #include "core/random.hpp"
 #include "model/fit/advice.hpp"
 #include "model/fit/model_files.hpp"
+#include "parallel/grid_shape.hpp"
 #include "support/files.hpp"
 
 namespace tercet::model {
@@ -122,6 +123,22 @@ TEST(Model, FindsThatTheRanksOfANodeShareItsLink) {
   const Model model = fitted(law, {{1, 1}, {4, 1}, {4, 1, 0, 4}, {8, 1, 0, 2}, {16, 1, 0, 2}});
   const Layout far{128, 1, 0, 8};
   EXPECT_NEAR(predict(model, square(9000), far).seconds.value / sum_of(law(9000, far)), 1, 1e-6);
+}
+
+TEST(Model, FollowsTheGridThatQrWouldChoose) {
+  const Law law = [](double n, const Layout& layout) -> Quantities {
+    const GridShape grid = choose_grid(std::lround(n), std::lround(n), layout.ranks);
+    return {{"update", flops_of(n) / 5e10 / layout.cores()},
+            {"MPI", 5e-8 * n * n / 2 * std::log2(grid.rows) / grid.columns}};
+  };
+  const test::ScratchFolder folder;
+  const Model fit = fitted(law, {{1, 1}, {4, 1}, {16, 1}, {32, 1}, {128, 1}});
+  const Model model = read_model(folder.write("model.json", json_of(fit)), "");
+  const double summed_down_all = 5e-8 * 1000 * 1000 / 2 * std::log2(64);
+  const Prediction tall = predict(model, {{"rows", 1e6}, {"columns", 1000}}, {64, 1});
+  const auto waits = std::ranges::find(tall.stages, "MPI", &StageTime::name);
+  ASSERT_NE(waits, tall.stages.end());
+  EXPECT_NEAR(waits->seconds / summed_down_all, 1, 1e-6);
 }
 
 /// A tableau's entry takes 0.1 ns while the tableau fits in 32 MB, and then 0.6.

@@ -84,6 +84,14 @@ TEST(Simplex, TakesModelsWithNoRowsOrNoColumns) {
   }
 }
 
+TEST(Simplex, CountsAStepToTheOtherBoundAsAFlip) {
+  const Model roomy{{1, {0, 1, 2}, {0, 0}, {1, 1}}, {-1, -2}, 0, {0, 0}, {1, 1}, {-infinity}, {5}};
+  const Solution solution = attempt_alone(roomy, {Approach::Kind::primal}).solution;
+  EXPECT_EQ(solution.objective, -3);
+  EXPECT_EQ(solution.statistics.flips, 2);
+  EXPECT_EQ(solution.statistics.iterations, 0);
+}
+
 TEST(Simplex, SolvesBealesCyclingExample) {
   const Model beale{{3,
                      {0, 2, 4, 7, 9},
