@@ -17,8 +17,9 @@ GridShape choose_grid(std::int64_t rows, std::int64_t columns, int ranks) {
   GridShape best{1, ranks};
   for (int side = 1; side <= ranks / side; ++side) {
     if (ranks % side != 0) continue;
-    best = std::ranges::min({best, GridShape{side, ranks / side}, GridShape{ranks / side, side}},
-                            {}, cost);
+    for (const GridShape grid : {GridShape{side, ranks / side}, GridShape{ranks / side, side}}) {
+      if (cost(grid) < cost(best)) best = grid;
+    }
   }
   return best;
 }
